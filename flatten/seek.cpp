@@ -1,0 +1,72 @@
+#include "seek.hpp"
+
+#include "normalise.hpp"
+
+namespace typeflat::detail {
+namespace {
+
+Placed slice_run(int64_t offset, Element element, int64_t begin, int64_t end, Typing typing) {
+  const int64_t whole_begin = std::min(end, begin + ((element.size - (begin % element.size)) % element.size));
+  const int64_t whole_end = std::max(whole_begin, end - (end % element.size));
+  if (typing == Typing::Bytes || whole_end - whole_begin == end - begin) {
+    return {offset + begin, make_run(end - begin, element)};
+  }
+  return make_sequence({{offset + begin, make_run(whole_begin - begin, Basic::Byte)},
+                        {offset + whole_begin, make_run(whole_end - whole_begin, element)},
+                        {offset + whole_end, make_run(end - whole_end, Basic::Byte)}},
+                       typing);
+}
+
+}  // namespace
+
+int64_t offset_at(const Placed& pattern, int64_t position) {
+  int64_t offset = pattern.offset;
+  for (const Node* node = pattern.node.get(); node != nullptr && !node->is_run();) {
+    const int64_t i = node->index_at(position);
+    offset += node->offset_of(i);
+    position -= node->position_of(i);
+    node = node->child_of(i).get();
+  }
+  return offset + position;
+}
+
+int64_t position_at(const Placed& pattern, int64_t offset) {
+  if (!pattern.node || offset <= pattern.offset) return 0;
+  if (offset >= pattern.upper()) return pattern.size();
+  offset -= pattern.offset;
+  int64_t position = 0;
+  int64_t size = pattern.size();
+  for (const Node* node = pattern.node.get(); node != nullptr && !node->is_run();) {
+    const int64_t i = node->kind == Kind::Repeat
+                          ? std::min(offset / node->stride, node->count - 1)
+                          : std::ranges::upper_bound(node->offsets, offset) - node->offsets.begin() - 1;
+    offset -= node->offset_of(i);
+    position += node->position_of(i);
+    size = node->size_of(i);
+    node = node->child_of(i).get();
+  }
+  return position + std::min(offset, size);
+}
+
+Placed slice(const Placed& pattern, int64_t begin, int64_t end, Typing typing) {
+  if (begin >= end) return {};
+  const Node& node = *pattern.node;
+  if (end - begin == node.size) return pattern;
+  if (node.is_run()) return slice_run(pattern.offset, node.element, begin, end, typing);
+
+  const auto slice_entry = [&](int64_t i) {
+    const int64_t start = node.position_of(i);
+    const int64_t from = std::max(begin, start) - start;
+    const int64_t to = std::min(end - start, node.size_of(i));
+    const Placed entry{pattern.offset + node.offset_of(i), node.child_of(i)};
+    return entry.node ? slice(entry, from, to, typing) : slice_run(entry.offset, node.element, from, to, typing);
+  };
+  int64_t first = node.index_at(begin);
+  int64_t last = node.index_at(end - 1) + 1;
+  if (last - first == 1) return slice_entry(first);
+  const Placed head = begin > node.position_of(first) ? slice_entry(first++) : Placed{};
+  const Placed tail = end < node.position_of(last) ? slice_entry(--last) : Placed{};
+  return make_sequence({head, make_sublist(node, first, last, typing).shifted(pattern.offset), tail}, typing);
+}
+
+}  // namespace typeflat::detail

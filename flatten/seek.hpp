@@ -1,0 +1,16 @@
+#pragma once
+
+#include "node.hpp"
+
+namespace typeflat::detail {
+
+/// The offset of the byte at `position`, which must exist.
+int64_t offset_at(const Placed& pattern, int64_t position);
+
+/// How many bytes of a monotonic pattern lie below `offset`.
+int64_t position_at(const Placed& pattern, int64_t offset);
+
+/// The part at positions [begin, end).
+Placed slice(const Placed& pattern, int64_t begin, int64_t end, Typing typing);
+
+}  // namespace typeflat::detail

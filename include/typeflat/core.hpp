@@ -1,0 +1,12 @@
+#pragma once
+
+// Everything that needs no MPI.
+#include "typeflat/builders.hpp"
+#include "typeflat/combine.hpp"
+#include "typeflat/copy.hpp"
+#include "typeflat/error.hpp"
+#include "typeflat/external32.hpp"
+#include "typeflat/layout.hpp"
+#include "typeflat/pack.hpp"
+#include "typeflat/serialize.hpp"
+#include "typeflat/subarray.hpp"

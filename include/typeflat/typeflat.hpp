@@ -1,0 +1,6 @@
+#pragma once
+
+#include "typeflat/core.hpp"
+#include "typeflat/datatype.hpp"
+#include "typeflat/stage.hpp"
+#include "typeflat/view.hpp"

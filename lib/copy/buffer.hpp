@@ -1,0 +1,55 @@
+#pragma once
+
+#include "plan.hpp"
+#include "typeflat/pack.hpp"
+
+namespace typeflat::detail {
+
+/// Throws unless `address`, reached from a null buffer, is one that the process has.
+void require_address(const char* name, int64_t address);
+
+/// A caller's buffer of `count` instances, checked and ready to be copied from or to.
+class TypedBuffer {
+ public:
+  TypedBuffer() = default;
+  TypedBuffer(const char* name, const Layout& layout, const void* buffer, int64_t count)
+      : count_(count), size_(layout.data().checked_size(count)) {
+    if (size_ == 0) return;
+    const LayoutData& data = layout.data();
+    if (buffer == nullptr) require_address(name, data.bytes.offset);
+    memory_ = address_at(buffer, data.bytes.offset);
+    plan_ = &plan_for(data, count);
+  }
+
+  [[nodiscard]] int64_t size() const { return size_; }
+  /// The first byte, in typemap order.
+  [[nodiscard]] std::byte* memory() const { return memory_; }
+  [[nodiscard]] bool is_contiguous() const { return size_ == 0 || (!root().body && !root().list); }
+  [[nodiscard]] const Step& root() const { return *plan_->root; }
+
+  void run(Direction direction, std::byte* packed) const {
+    if (size_ != 0) plan_->run(direction, memory_, packed, count_);
+  }
+  /// Positions [begin, end), of which the first is at `packed`.
+  void run(Direction direction, std::byte* packed, int64_t begin, int64_t end) const {
+    if (end - begin == size_) return run(direction, packed);
+    plan_->run(direction, memory_, packed, begin, end);
+  }
+
+ private:
+  const Plan* plan_ = nullptr;
+  std::byte* memory_ = nullptr;
+  int64_t count_ = 0;
+  int64_t size_ = 0;
+};
+
+/// The start of `packed`, after checking that it holds `size` bytes.
+inline std::byte* checked_packed(std::span<const std::byte> packed, int64_t size) {
+  if (std::cmp_less(packed.size(), size)) {
+    fail(ErrorClass::Truncate, "packed buffer is too short: it has ", packed.size(), " bytes and the data takes ", size);
+  }
+  if (packed.data() == nullptr && size > 0) fail(ErrorClass::Buffer, "packed buffer is null");
+  return const_cast<std::byte*>(packed.data());  // Kernels take both directions through one signature.
+}
+
+}  // namespace typeflat::detail

@@ -1,0 +1,44 @@
+#include "kernels/kernels.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/listed.cpp"
+#include <hwy/foreach_target.h>
+
+#include "kernels/moves-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace typeflat::detail::HWY_NAMESPACE {
+namespace {
+
+template <Direction Dir, class Run, class Order>
+struct Listed {
+  static void run(const Step& step, std::byte* memory, std::byte* packed, int64_t first, int64_t count, int64_t rows, int64_t row_stride) {
+    const Order order(step.swap);
+    const int64_t length = step.length;
+    const int64_t unit_size = step.unit_size;
+    const std::int32_t* const offsets = step.offsets + first;
+    for (; rows > 0; --rows, memory += row_stride) {
+      int64_t done = 0;
+      for (; done + Run::unroll <= count; done += Run::unroll, packed += Run::unroll * unit_size) {
+        for (int i = 0; i < Run::unroll; ++i) transfer<Dir, Run>(memory + offsets[done + i], packed + (i * unit_size), length, order);
+      }
+      for (; done < count; ++done, packed += unit_size) transfer<Dir, Run>(memory + offsets[done], packed, length, order);
+    }
+  }
+};
+
+Kernels choose_listed(int64_t length, bool swap) { return for_length<Listed>(length, swap); }
+
+}  // namespace
+}  // namespace typeflat::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace typeflat::detail {
+
+HWY_EXPORT(choose_listed);
+
+Kernels listed_kernels(int64_t length, bool swap) { return HWY_DYNAMIC_DISPATCH(choose_listed)(length, swap); }
+
+}  // namespace typeflat::detail
+#endif

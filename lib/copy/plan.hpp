@@ -1,0 +1,36 @@
+#pragma once
+
+#include <forward_list>
+
+#include "layout_data.hpp"
+#include "step.hpp"
+
+namespace typeflat::detail {
+
+/// The kernels for one pattern, or for any number of its instances.
+struct Plan : Derived {
+  const Step* root = nullptr;
+  int64_t units_per_instance = 0;
+  std::forward_list<Step> steps;
+
+  /// Copies all of `count` instances, the first of which starts at `memory`.
+  void run(Direction direction, std::byte* memory, std::byte* packed, int64_t count) const {
+    root->run(direction, memory, packed, 0, count * units_per_instance);
+  }
+  /// Copies packed positions [begin, end), the first of which is at `packed`. Not for plans that swap.
+  void run(Direction direction, std::byte* memory, std::byte* packed, int64_t begin, int64_t end) const;
+};
+
+/// Whether a plan also converts between the host's byte order and big-endian, which needs a typed node.
+enum class Swap : std::uint8_t { No, Yes };
+
+std::unique_ptr<Plan> plan_one(const NodePtr& node, Swap swap = Swap::No);
+std::unique_ptr<Plan> plan_many(const NodePtr& node, int64_t extent, Swap swap = Swap::No);
+
+/// The cached plan for `count` instances of a Layout that is not empty.
+inline const Plan& plan_for(const LayoutData& layout, int64_t count) {
+  if (count == 1) return layout.derived.get<Plan>(Slot::OnePlan, [&] { return plan_one(layout.bytes.node); });
+  return layout.derived.get<Plan>(Slot::ManyPlan, [&] { return plan_many(layout.bytes.node, layout.extent); });
+}
+
+}  // namespace typeflat::detail

@@ -1,0 +1,3 @@
+typeflat_layer(mpi
+  SOURCES decode.cpp encode.cpp file_view.cpp flatten.cpp host.cpp named_types.cpp stage.cpp view.cpp
+  USES typeflat_copy MPI::MPI_CXX)

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "host.hpp"
+
+namespace typeflat::detail {
+
+/// Where a datatype is laid out. In an external32 file, elements have their external sizes and no padding.
+enum class Representation : std::uint8_t { Native, External32 };
+
+/// Reads a datatype's constructors back, without recursion and without the cache.
+Layout decode(MPI_Datatype type, Representation representation = Representation::Native);
+
+}  // namespace typeflat::detail

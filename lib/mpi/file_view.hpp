@@ -1,0 +1,39 @@
+#pragma once
+
+#include "layout_data.hpp"
+
+namespace typeflat::detail {
+
+/// A legal view: a filetype tiled without end from a displacement. Positions count the bytes that it selects.
+class FileView {
+ public:
+  /// Every byte of the file.
+  FileView();
+  /// Throws if the standard rules the view out. Only a file that is not `writable` may select a byte twice.
+  FileView(int64_t displacement, const Layout& etype, const Layout& filetype, bool writable);
+
+  [[nodiscard]] int64_t etype_size() const { return etype_size_; }
+  /// The shortest tile that selects the same elements, with its first byte at offset 0.
+  [[nodiscard]] const Layout& tile() const { return tile_; }
+  /// The file offset of the first tile.
+  [[nodiscard]] int64_t origin() const { return origin_; }
+
+  /// The file offset of the byte at `position`.
+  [[nodiscard]] int64_t offset_at(int64_t position) const;
+  /// The `size` bytes from `position` on, at their file offsets, as a byte form.
+  [[nodiscard]] Placed request(int64_t position, int64_t size) const;
+  /// The first position that a file of `file_size` bytes does not hold.
+  [[nodiscard]] int64_t end_position(int64_t file_size) const;
+
+ private:
+  void require_data() const;
+
+  int64_t etype_size_ = 1;
+  int64_t origin_ = 0;
+  Layout tile_;
+};
+
+/// How many of a pattern's bytes come before its first one at or beyond `offset`.
+int64_t size_before(const Placed& pattern, int64_t offset);
+
+}  // namespace typeflat::detail

@@ -1,0 +1,104 @@
+#include "host.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace typeflat {
+namespace {
+
+using enum ErrorClass;
+using ClassPair = std::pair<ErrorClass, int>;
+
+constexpr auto error_classes = std::to_array<ClassPair>({
+    {Arg, MPI_ERR_ARG},
+    {Buffer, MPI_ERR_BUFFER},
+    {Count, MPI_ERR_COUNT},
+    {Type, MPI_ERR_TYPE},
+    {Op, MPI_ERR_OP},
+    {Comm, MPI_ERR_COMM},
+    {Truncate, MPI_ERR_TRUNCATE},
+#ifdef MPI_ERR_VALUE_TOO_LARGE
+    {ValueTooLarge, MPI_ERR_VALUE_TOO_LARGE},
+#else
+    {ValueTooLarge, MPI_ERR_COUNT},
+#endif
+    {Conversion, MPI_ERR_CONVERSION},
+    {NoMem, MPI_ERR_NO_MEM},
+    {File, MPI_ERR_FILE},
+    {NotSame, MPI_ERR_NOT_SAME},
+    {Amode, MPI_ERR_AMODE},
+    {InfoValue, MPI_ERR_INFO_VALUE},
+    {UnsupportedDatarep, MPI_ERR_UNSUPPORTED_DATAREP},
+    {UnsupportedOperation, MPI_ERR_UNSUPPORTED_OPERATION},
+    {NoSuchFile, MPI_ERR_NO_SUCH_FILE},
+    {FileExists, MPI_ERR_FILE_EXISTS},
+    {BadFile, MPI_ERR_BAD_FILE},
+    {Access, MPI_ERR_ACCESS},
+    {NoSpace, MPI_ERR_NO_SPACE},
+    {Quota, MPI_ERR_QUOTA},
+    {ReadOnly, MPI_ERR_READ_ONLY},
+    {Io, MPI_ERR_IO},
+});
+
+}  // namespace
+
+int mpi_error_class(ErrorClass error_class) {
+  const auto* const found = std::ranges::find(error_classes, error_class, &ClassPair::first);
+  return found == error_classes.end() ? MPI_ERR_OTHER : found->second;
+}
+
+Datatype::~Datatype() {
+  if (type_ != MPI_DATATYPE_NULL && !detail::is_finalized()) MPI_Type_free(&type_);
+}
+
+namespace detail {
+
+void fail_as_host(int code, std::string_view what) {
+  int host_class = MPI_ERR_OTHER;
+  MPI_Error_class(code, &host_class);
+  std::array<char, MPI_MAX_ERROR_STRING> text{};
+  int length = 0;
+  MPI_Error_string(code, text.data(), &length);
+  const auto* const found = std::ranges::find(error_classes, host_class, &ClassPair::second);
+  fail(found == error_classes.end() ? Other : found->first, what, " failed: ", text.data());
+}
+
+bool is_finalized() {
+  int finalized = 0;
+  MPI_Finalized(&finalized);
+  return finalized != 0;
+}
+
+void require_mpi() {
+  int initialized = 0;
+  MPI_Initialized(&initialized);
+  if (initialized == 0) fail(Other, "MPI is not initialised: call MPI_Init first");
+  if (is_finalized()) fail(Other, "MPI is already finalised");
+}
+
+Envelope::Envelope(MPI_Datatype type) {
+#if MPI_VERSION >= 4
+  std::array<MPI_Count, 4> sizes{};
+  check(MPI_Type_get_envelope_c(type, sizes.data(), &sizes[1], &sizes[2], &sizes[3], &combiner), "MPI_Type_get_envelope_c");
+#else
+  std::array<int, 4> sizes{};
+  check(MPI_Type_get_envelope(type, sizes.data(), &sizes[1], &sizes[3], &combiner), "MPI_Type_get_envelope");
+#endif
+  integers = sizes[0];
+  addresses = sizes[1];
+  large_counts = sizes[2];
+  types = sizes[3];
+}
+
+bool Envelope::is_predefined() const {
+#if MPI_VERSION * 10 + MPI_SUBVERSION >= 41
+  if (combiner == MPI_COMBINER_VALUE_INDEX) return true;
+#endif
+  return combiner == MPI_COMBINER_NAMED || combiner == MPI_COMBINER_F90_INTEGER || combiner == MPI_COMBINER_F90_REAL ||
+         combiner == MPI_COMBINER_F90_COMPLEX;
+}
+
+Datatype adopt(MPI_Datatype type) { return Envelope(type).is_predefined() ? Datatype() : Datatype(type); }
+
+}  // namespace detail
+}  // namespace typeflat

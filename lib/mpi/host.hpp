@@ -1,0 +1,38 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <string_view>
+
+#include "check.hpp"
+#include "typeflat/datatype.hpp"
+
+namespace typeflat::detail {
+
+/// Throws an Error with the class and text of the host's error `code`, after `what`.
+[[noreturn]] void fail_as_host(int code, std::string_view what);
+
+inline void check(int code, std::string_view call) {
+  if (code != MPI_SUCCESS) fail_as_host(code, call);
+}
+
+bool is_finalized();
+/// Throws unless MPI is initialised and not yet finalised.
+void require_mpi();
+
+/// Takes over a type that the host handed out, unless it is a predefined one, which must not be freed.
+Datatype adopt(MPI_Datatype type);
+
+/// The arguments of a type's constructor, as `MPI_Type_get_envelope` counts them.
+struct Envelope {
+  int64_t integers = 0;
+  int64_t addresses = 0;
+  int64_t large_counts = 0;
+  int64_t types = 0;
+  int combiner = MPI_COMBINER_NAMED;
+
+  explicit Envelope(MPI_Datatype type);
+  [[nodiscard]] bool is_predefined() const;
+};
+
+}  // namespace typeflat::detail

@@ -1,0 +1,1 @@
+typeflat_layer(subarray SOURCES subarray.cpp USES typeflat_flatten)

@@ -1,0 +1,59 @@
+find_package(Catch2 REQUIRED)
+find_package(Threads REQUIRED)
+# Tests are quicker to compile this way, and hardly slower to run.
+add_compile_options(-O1)
+
+add_library(test_support STATIC
+  support/guarded.cpp support/main.cpp support/random_recipes.cpp support/recipe.cpp support/testing.cpp
+  support/typemap.cpp)
+target_include_directories(test_support PUBLIC support)
+target_compile_definitions(test_support PUBLIC TYPEFLAT_CATCH_MAJOR=${Catch2_VERSION_MAJOR})
+target_link_libraries(test_support PUBLIC typeflat::core Catch2::Catch2 Threads::Threads)
+
+add_executable(core_tests support/core_main.cpp
+  flatten/layout_test.cpp flatten/serialize_test.cpp subarray/subarray_test.cpp
+  copy/combine_test.cpp copy/copy_test.cpp copy/external32_test.cpp copy/pack_test.cpp)
+target_link_libraries(core_tests PRIVATE test_support)
+add_test(NAME core COMMAND core_tests "~[kernels]")
+set_tests_properties(core PROPERTIES LABELS core TIMEOUT 600)
+
+set(simd_targets portable)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  list(APPEND simd_targets avx2 avx512 avx512vbmi)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  list(APPEND simd_targets neon)
+endif()
+foreach(target IN LISTS simd_targets)
+  add_test(NAME kernels.${target} COMMAND core_tests "[kernels]")
+  set_tests_properties(kernels.${target} PROPERTIES
+    ENVIRONMENT TYPEFLAT_SIMD=${target} LABELS core SKIP_RETURN_CODE 77 TIMEOUT 600 PROCESSORS 2)
+endforeach()
+
+if(CMAKE_CXX_FLAGS_RELEASE MATCHES "fuzzer-no-link")
+  add_executable(deserialize_fuzzer flatten/deserialize_fuzzer.cpp)
+  target_link_options(deserialize_fuzzer PRIVATE -fsanitize=fuzzer)
+else()
+  add_library(deserialize_fuzzer OBJECT flatten/deserialize_fuzzer.cpp)
+endif()
+target_link_libraries(deserialize_fuzzer PRIVATE typeflat::core)
+
+if(NOT TYPEFLAT_MPI)
+  return()
+endif()
+
+file(STRINGS mpi.env mpi_environment REGEX "=")
+
+function(add_mpi_test name ranks program)
+  add_test(NAME ${name} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${MPIEXEC_PREFLAGS}
+    $<TARGET_FILE:${program}> ${ARGN})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${mpi_environment}" LABELS mpi PROCESSORS ${ranks} TIMEOUT 300)
+endfunction()
+
+add_library(mpi_test_support STATIC support/host_types.cpp support/mpi_main.cpp)
+target_link_libraries(mpi_test_support PUBLIC test_support typeflat::typeflat)
+
+add_executable(mpi_tests mpi/flatten_test.cpp mpi/stage_test.cpp)
+target_link_libraries(mpi_tests PRIVATE mpi_test_support)
+add_mpi_test(mpi.1 1 mpi_tests)
+add_mpi_test(mpi.2 2 mpi_tests "an illegal view*")
+add_mpi_test(mpi.large 1 mpi_tests "[large]")
