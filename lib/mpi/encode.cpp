@@ -74,7 +74,9 @@ class Encoder {
     MPI_Datatype type = predefined_type(element);
     const int64_t count = size / element.size;
     if (count <= INT_MAX) return {type, static_cast<int>(count)};
-    const Block chunks = repeat(count / chunk, chunk * element.size, {type, chunk});
+    // Open MPI overflows on a vector whose blocks touch, unless the block is a type of its own.
+    const Block one = make("MPI_Type_contiguous", MPI_Type_contiguous, int{chunk}, type);
+    const Block chunks = repeat(count / chunk, chunk * element.size, one);
     if (count % chunk == 0) return chunks;
     return join({chunks, {type, static_cast<int>(count % chunk)}}, {0, count / chunk * chunk * element.size});
   }

@@ -200,6 +200,7 @@ TEST_CASE("random datatypes match the model, and survive the way back") {
   for (const int64_t seed : seeds(1500)) {
     Random random(seed);
     Recipe recipe = random.one_in(4) ? random_workload(random) : random_recipe(random, {}, 3);
+    if (host_may_refuse(recipe)) continue;
     INFO("seed " << seed << ": " << recipe);
     HostTypes host;
     MPI_Datatype type = host.make(recipe);
@@ -230,7 +231,7 @@ TEST_CASE("random datatypes match the model, and survive the way back") {
     pack_external32(again, memory.base(), count, streams[1]);
     REQUIRE(same(streams[0], streams[1]));
     REQUIRE(again.element_types() == layout.element_types());
-    if (packed.empty()) continue;
+    if (packed.empty() || host_may_round_strides(one.times(count))) continue;
     REQUIRE(same(host_pack(back.get(), memory.base(), count, std::ssize(packed)), packed));
     if (host_may_mispack(recipe)) continue;
     REQUIRE(same(host_pack(HostTypes::committed(type), memory.base(), count, std::ssize(packed)), packed));

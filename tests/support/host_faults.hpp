@@ -4,12 +4,25 @@
 
 #include <algorithm>
 
-#include "recipe.hpp"
+#include "typemap.hpp"
 
 // The known faults of the host MPIs, which limit where they serve as a second opinion.
 namespace typeflat::test {
 
-/// Types whose construction or commit can kill the host: MPICH divides by zero on empty blocks.
+/// Open MPI 5 rounds the distance between complex numbers down to a multiple of their size, however the type
+/// is spelled.
+inline bool host_may_round_strides(const Typemap& map) {
+  return std::ranges::any_of(map.entries, [](const Typemap::Entry& entry) {
+    return entry.element.type == Basic::DoubleComplex && entry.offset % entry.element.size != 0;
+  });
+}
+
+/// Open MPI refuses a darray of an empty type.
+inline bool host_may_refuse(const Recipe& recipe) {
+  return (recipe.constructor == Constructor::Darray && layout_of(recipe.children[0]).size() == 0) || std::ranges::any_of(recipe.children, host_may_refuse);
+}
+
+/// Types whose commit can kill the host: MPICH divides by zero on empty blocks.
 inline bool host_may_crash(const Recipe& recipe) {
   return layout_of(recipe).size() == 0 || std::ranges::count(recipe.lengths, 0) > 0 || std::ranges::any_of(recipe.children, host_may_crash);
 }

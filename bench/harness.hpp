@@ -1,0 +1,64 @@
+#pragma once
+
+#include <benchmark/benchmark.h>
+#include <mpi.h>
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "host_types.hpp"
+
+namespace typeflat::bench {
+
+using namespace test;
+
+constexpr int64_t kib = 1024;
+constexpr int64_t mib = kib * kib;
+
+/// Seconds by contender, and any other figures of one case.
+using Figures = benchmark::UserCounters;
+
+/// Registers a case that runs once. An exception ends the whole run.
+void add_case(const std::string& name, const std::function<void(Figures&)>& run);
+
+/// Throws unless a result is right.
+void require(bool condition, const std::string& what);
+
+/// The value of an environment variable, or `otherwise`.
+std::string setting(const char* name, const std::string& otherwise);
+
+struct Contender {
+  std::string name;
+  std::function<void(int64_t calls)> repeat;
+
+  template <class Call>
+  Contender(std::string label, Call call)
+      : name(std::move(label)), repeat([call](int64_t calls) mutable {
+          for (; calls > 0; --calls) {
+            call();
+            benchmark::ClobberMemory();
+          }
+        }) {}
+};
+
+/// Times the contenders in turn, round after round, and records the median seconds a call of each.
+void race(Figures& figures, const std::vector<Contender>& contenders);
+
+/// The seconds that `action` takes on the slowest rank, from a barrier.
+double time_collective(const std::function<void()>& action);
+
+double median(std::vector<double> values);
+
+/// The peak resident memory that `action` adds, in bytes.
+double added_memory(const std::function<void()>& action);
+
+/// One of a few buffers of random bytes, which all cases share so that pages are faulted in only once.
+std::span<std::byte> shared_buffer(std::size_t index, int64_t size);
+
+void add_pack_cases();
+void add_operation_cases();
+void add_flatten_cases();
+void add_io_cases();
+
+}  // namespace typeflat::bench

@@ -1,0 +1,2 @@
+#include "harness.hpp"
+void typeflat::bench::add_io_cases() {}

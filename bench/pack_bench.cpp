@@ -1,0 +1,125 @@
+#include <cstring>
+
+#include "shapes.hpp"
+
+namespace typeflat::bench {
+namespace {
+
+/// The memory system's limit: one access to each cache line of the shape and of the packed buffer.
+class LineToucher {
+ public:
+  LineToucher(const Shape& shape, std::span<std::byte> memory, std::span<std::byte> packed) : memory_(memory), packed_(packed) {
+    const auto skew = static_cast<int64_t>(reinterpret_cast<std::uintptr_t>(memory.data()) % 64);
+    for (const auto [offset, length] : flatten(shape.type).segments(shape.count)) {
+      for (int64_t line = (offset + skew) / 64; line * 64 < offset + skew + length; ++line) {
+        const auto first = static_cast<std::uint32_t>(std::max<int64_t>((line * 64) - skew, 0));
+        if (lines_.empty() || lines_.back() != first) lines_.push_back(first);
+      }
+    }
+    if (shape.scattered) return;
+    std::ranges::sort(lines_);
+    lines_.erase(std::ranges::unique(lines_).begin(), lines_.end());
+  }
+
+  void pack() const { touch([](const std::byte& in_memory, std::byte& in_packed) { in_packed = in_memory; }); }
+  void unpack() const { touch([](std::byte& in_memory, const std::byte& in_packed) { in_memory = in_packed; }); }
+
+ private:
+  void touch(auto move) const {
+    std::byte* const memory = memory_.data();
+    std::byte* const packed = packed_.data();
+    const std::size_t step = (packed_.size() << 16) / lines_.size();
+    std::size_t position = 0;
+    for (const std::uint32_t line : lines_) move(memory[line], packed[std::exchange(position, position + step) >> 16]);
+  }
+
+  std::span<std::byte> memory_;
+  std::span<std::byte> packed_;
+  std::vector<std::uint32_t> lines_;
+};
+
+void verify(const Shape& shape, const Layout& layout, std::span<std::byte> memory, std::span<std::byte> packed, Threads threads) {
+  const auto found = shared_buffer(2, shape.size);
+  Random(shape.size + threads.count).fill(packed);
+  unpack(layout, packed, memory.data(), shape.count, threads);
+  shape.pack(memory.data(), found.data());
+  require(std::memcmp(found.data(), packed.data(), found.size()) == 0, "unpack");
+  std::ranges::fill(packed, std::byte{});
+  pack(layout, memory.data(), shape.count, packed, threads);
+  require(std::memcmp(found.data(), packed.data(), found.size()) == 0, "pack");
+}
+
+void race_shape(Figures& figures, const std::string& name, int64_t size, int64_t seed) {
+  HostTypes host;
+  const Shape shape = make_shape(host, name, size, seed);
+  const Layout layout = flatten(shape.type);
+  const auto memory = shared_buffer(0, shape.extent);
+  const auto packed = shared_buffer(1, shape.size);
+  const auto bytes = static_cast<int>(shape.size);
+  figures["bytes"] = bytes;
+  const auto in_pieces = [&](auto move) {
+    return [&, move] {
+      for (int64_t position = 0; position < shape.size;) {
+        position += move(position, packed.subspan(at(position), at(std::min(64 * kib, shape.size - position))));
+      }
+    };
+  };
+  std::vector<Contender> packers{
+      {"pack", [&] { pack(layout, memory.data(), shape.count, packed); }},
+      {"pack_mpi", [&] { int position = 0; MPI_Pack(memory.data(), shape.count, shape.type, packed.data(), bytes, &position, MPI_COMM_SELF); }},
+      {"pack_loop", [&] { shape.pack(memory.data(), packed.data()); }},
+      {"memcpy", [&] { std::memcpy(packed.data(), memory.data(), packed.size()); }}};
+  std::vector<Contender> unpackers{
+      {"unpack", [&] { unpack(layout, packed, memory.data(), shape.count); }},
+      {"unpack_mpi", [&] { int position = 0; MPI_Unpack(packed.data(), bytes, &position, memory.data(), shape.count, shape.type, MPI_COMM_SELF); }},
+      {"unpack_loop", [&] { shape.unpack(memory.data(), packed.data()); }}};
+  if (size >= mib) {
+    packers.emplace_back("pack_pieces", in_pieces([&](int64_t position, auto piece) { return pack_from(position, layout, memory.data(), shape.count, piece); }));
+    unpackers.emplace_back("unpack_pieces", in_pieces([&](int64_t position, auto piece) { return unpack_from(position, layout, piece, memory.data(), shape.count); }));
+  }
+  std::optional<LineToucher> toucher;
+  if (size > mib) {
+    toucher.emplace(shape, memory, packed);
+    packers.emplace_back("pack_lines", [&] { toucher->pack(); });
+    unpackers.emplace_back("unpack_lines", [&] { toucher->unpack(); });
+    packers.emplace_back("pack_threads", [&] { pack(layout, memory.data(), shape.count, packed, {2}); });
+    unpackers.emplace_back("unpack_threads", [&] { unpack(layout, packed, memory.data(), shape.count, {2}); });
+    verify(shape, layout, memory, packed, {2});
+  }
+  race(figures, packers);
+  race(figures, unpackers);
+  verify(shape, layout, memory, packed, {1});
+}
+
+/// Time and added memory at ten times the largest size.
+void scale_shape(Figures& figures, const std::string& name) {
+  for (const int64_t times : {10, 1}) {
+    HostTypes host;
+    const Shape shape = make_shape(host, name, times * 32 * mib);
+    const auto memory = shared_buffer(0, shape.extent);
+    const auto packed = shared_buffer(1, shape.size);
+    const auto run = [&] { pack(flatten(shape.type), memory.data(), shape.count, packed); };
+    const std::string label = std::to_string(times) + "x";
+    figures["memory_" + label] = added_memory(run);
+    race(figures, {{"pack_" + label, run}});
+    verify(shape, flatten(shape.type), memory, packed, {1});
+  }
+}
+
+}  // namespace
+
+void add_pack_cases() {
+  for (const int64_t seed : {0LL, std::stoll(setting("TYPEFLAT_BENCH_SEED", "1"))}) {
+    for (const int64_t size : {kib, 32 * kib, mib, 32 * mib}) {
+      for (const std::string& name : shape_names()) {
+        add_case(std::string(seed == 0 ? "pack/fixed/" : "pack/drawn/") + name + '/' + std::to_string(size),
+                 [=](Figures& figures) { race_shape(figures, name, size, seed); });
+      }
+    }
+  }
+  for (const std::string name : {"particle_fields", "ghost_interior", "darray_cyclic3"}) {
+    add_case("scale/" + name, [=](Figures& figures) { scale_shape(figures, name); });
+  }
+}
+
+}  // namespace typeflat::bench
