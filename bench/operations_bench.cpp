@@ -38,7 +38,9 @@ struct Bench {
 
   void race_external32(Figures& figures) const {
     MPI_Aint room = 0;
-    MPI_Pack_external_size("external32", shape.count, shape.type, &room);
+    // Hosts that convert wrongly are no peer, and Debian's MPICH aborts on types of mixed elements.
+    const bool host_survives = layout.element_types().size() == 1 || MPI_VERSION != 4;
+    if (host_survives) MPI_Pack_external_size("external32", shape.count, shape.type, &room);
     const auto theirs = shared_buffer(3, std::max<int64_t>(room, shape.size));
     const auto host_pack = [&] { MPI_Aint position = 0; MPI_Pack_external("external32", memory.data(), shape.count, shape.type, theirs.data(), room, &position); };
     const auto host_unpack = [&] { MPI_Aint position = 0; MPI_Unpack_external("external32", theirs.data(), room, &position, memory.data(), shape.count, shape.type); };
@@ -46,10 +48,9 @@ struct Bench {
     const auto our_unpack = [&] { unpack_external32(layout, packed, memory.data(), shape.count); };
     shape.pack(memory.data(), expected.data());
     our_pack();
-    // Debian's MPICH aborts on pair types, and hosts that convert wrongly are no peer.
-    if (shape.type != MPI_DOUBLE_INT) host_pack();
-    const bool host_is_right = shape.type != MPI_DOUBLE_INT && room == shape.size && equal(packed, theirs);
-    fill(layout, memory.data(), shape.count, std::byte{});
+    if (host_survives) host_pack();
+ const bool host_is_right = room == shape.size && equal(packed, theirs);
+fill(layout, memory.data(), shape.count, std::byte{});
     our_unpack();
     shape.pack(memory.data(), packed.data());
     require(equal(packed, expected), "external32");
@@ -119,7 +120,7 @@ void race_small(Figures& figures, const std::string& name) {
 
 void add_operation_cases() {
   for (const std::string& name : shape_names()) {
-    for (const int64_t size : {kib, 32 * kib, 4 * mib}) {
+    for (const int64_t size : {kib, 32 * kib, 16 * mib}) {
       add_case("operations/" + name + '/' + std::to_string(size), [=](Figures& figures) { race_operations(figures, name, size); });
     }
     add_case("small/" + name, [=](Figures& figures) { race_small(figures, name); });

@@ -30,7 +30,12 @@ class LineToucher {
     std::byte* const packed = packed_.data();
     const std::size_t step = (packed_.size() << 16) / lines_.size();
     std::size_t position = 0;
-    for (const std::uint32_t line : lines_) move(memory[line], packed[std::exchange(position, position + step) >> 16]);
+    // Offsets are read in batches, so that the loop is held up by nothing but the lines.
+    std::array<std::uint32_t, 4> batch{};
+    for (const std::uint32_t *next = lines_.data(), *last = next + lines_.size() - batch.size(); next <= last; next += batch.size()) {
+      std::copy_n(next, batch.size(), batch.begin());
+      for (const std::uint32_t line : batch) move(memory[line], packed[std::exchange(position, position + step) >> 16]);
+    }
   }
 
   std::span<std::byte> memory_;
@@ -78,10 +83,12 @@ void race_shape(Figures& figures, const std::string& name, int64_t size, int64_t
     unpackers.emplace_back("unpack_pieces", in_pieces([&](int64_t position, auto piece) { return unpack_from(position, layout, piece, memory.data(), shape.count); }));
   }
   std::optional<LineToucher> toucher;
-  if (size > mib) {
+  if (size > kib) {
     toucher.emplace(shape, memory, packed);
     packers.emplace_back("pack_lines", [&] { toucher->pack(); });
     unpackers.emplace_back("unpack_lines", [&] { toucher->unpack(); });
+  }
+  if (size > mib) {
     packers.emplace_back("pack_threads", [&] { pack(layout, memory.data(), shape.count, packed, {2}); });
     unpackers.emplace_back("unpack_threads", [&] { unpack(layout, packed, memory.data(), shape.count, {2}); });
     verify(shape, layout, memory, packed, {2});

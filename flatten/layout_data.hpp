@@ -18,7 +18,7 @@ struct Derived {
   virtual ~Derived() = default;
 };
 
-enum class Slot : std::uint8_t { OnePlan, ManyPlan, OneSwapPlan, ManySwapPlan, External, Sorted, End };
+enum class Slot : std::uint8_t { OnePlan, ManyPlan, LargePlan, OneSwapPlan, ManySwapPlan, External, Sorted, End };
 
 /// Derived values, made on first use and read without a lock.
 class DerivedCache {

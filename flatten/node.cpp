@@ -68,6 +68,15 @@ bool same_shape(const Node& a, const Node& b, Typing typing, int& budget) {
 
 }  // namespace
 
+int64_t index_in(const int64_t* ends, int64_t count, int64_t position) {
+  const double fraction = static_cast<double>(position) / static_cast<double>(ends[count - 1]);
+  int64_t low = std::min(static_cast<int64_t>(fraction * static_cast<double>(count)), count - 1);
+  int64_t high = low;
+  for (int64_t step = 4; low > 0 && ends[low - 1] > position; step *= 4) high = std::exchange(low, std::max<int64_t>(low - step, 0));
+  for (int64_t step = 4; high < count && ends[high] <= position; step *= 4) low = std::exchange(high, std::min(high + step, count));
+  return std::upper_bound(ends + low, ends + high, position) - ends;
+}
+
 void summarise(Node& node) {
   if (node.child) inherit(node, *node.child, node.count);
   switch (node.kind) {

@@ -23,6 +23,10 @@ enum class Typing : std::uint8_t { Typed, Bytes };
 /// Bounds every recursion over nodes. The normaliser keeps real trees far shallower.
 inline constexpr int max_depth = 512;
 
+/// The first of `count` rising `ends` that lies beyond `position`. It gallops from a linear guess, since a
+/// binary search of a long list misses the cache at every step.
+int64_t index_in(const int64_t* ends, int64_t count, int64_t position);
+
 struct Node;
 using NodePtr = std::shared_ptr<const Node>;
 
@@ -54,6 +58,8 @@ struct Node {
 
   [[nodiscard]] bool is_mixed() const { return byte_form != nullptr; }
   [[nodiscard]] bool is_run() const { return kind == Kind::Run; }
+  /// Whether every entry is a run.
+  [[nodiscard]] bool is_list_of_runs() const { return kind == Kind::Runs || (child && child->is_run()); }
   [[nodiscard]] int64_t span() const { return upper - lower; }
 
   [[nodiscard]] int64_t offset_of(int64_t i) const { return kind == Kind::Repeat ? i * stride : offsets[i]; }
@@ -70,7 +76,7 @@ struct Node {
   /// The entry that holds packed `position`.
   [[nodiscard]] int64_t index_at(int64_t position) const {
     if (child) return position / child->size;
-    return std::ranges::upper_bound(ends, position) - ends.begin();
+    return index_in(ends.data(), count, position);
   }
 };
 

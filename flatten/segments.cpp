@@ -15,28 +15,22 @@ std::size_t emit(const Node& node, int64_t origin, int64_t& position, std::size_
   int64_t filled = 0;
   int64_t bytes = 0;
   Segment last{0, 0};
-  auto visit = [&](const StridedRuns& runs) __attribute__((always_inline)) {
-    const int64_t length = runs.length;
-    const int64_t stride = runs.stride;
-    int64_t offset = runs.offset;
-    int64_t count = runs.count;
-    if (filled > 0 && offset == last.offset + last.length) {
-      last.length += length;
-      bytes += length;
-      put(filled - 1, last.offset, last.length);
-      if (--count == 0) return true;
-      offset += stride;
-    }
-    const int64_t first = filled;
-    const int64_t taken = std::min(count, room - first);
+  auto visit = [&](const auto runs) {
+    const int64_t merged = filled > 0 && runs[0].offset == last.offset + last.length ? 1 : 0;
+    const int64_t base = filled - merged;
+    const int64_t taken = std::min(runs.count, room - base);
     if (taken == 0) return false;
-    for (int64_t i = 0; i < taken; ++i) put(first + i, offset + (i * stride), length);
-    last = {offset + ((taken - 1) * stride), length};
-    filled = first + taken;
-    bytes += taken * length;
-    return taken == count;
+    if (merged == 1) {
+      last.length += runs[0].length;
+      put(base, last.offset, last.length);
+    }
+    for (int64_t i = merged; i < taken; ++i) put(base + i, runs[i].offset, runs[i].length);
+    if (taken > merged) last = runs[taken - 1];
+    filled = base + taken;
+    bytes += runs.size_of_first(taken);
+    return taken == runs.count;
   };
-  walk(node, origin, position, visit);
+walk(node, origin, position, visit);
   position += bytes;
   return as_size(filled);
 }

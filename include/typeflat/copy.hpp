@@ -9,7 +9,7 @@
 
 namespace typeflat {
 
-/// Packs and unpacks in one pass, with at most 16 KiB of scratch a thread. Returns the bytes copied, which is
+/// Packs and unpacks in one pass, with at most 2 MiB of scratch a thread. Returns the bytes copied, which is
 /// all of the source; throws if the destination holds fewer. The two must not share a byte.
 std::int64_t copy(const Layout& source_layout, const void* source, std::int64_t source_count,
                   const Layout& destination_layout, void* destination, std::int64_t destination_count,

@@ -25,6 +25,12 @@ class TypedBuffer {
   /// The first byte, in typemap order.
   [[nodiscard]] std::byte* memory() const { return memory_; }
   [[nodiscard]] bool is_contiguous() const { return size_ == 0 || (!root().body && !root().list); }
+  [[nodiscard]] bool prefetches() const { return plan_->prefetches; }
+ /// How much to copy at a time: `usual`, or enough columns of a transpose to use whole cache lines, up to `most`.
+  [[nodiscard]] int64_t piece(int64_t usual, int64_t most) const {
+    if (size_ == 0 || !root().body || root().inner == nullptr || root().block == 0) return usual;
+    return std::clamp(std::min(root().unit_size, most) * divide_up(192, std::abs(root().stride) + 1), usual, std::max(usual, most));
+  }
   [[nodiscard]] const Step& root() const { return *plan_->root; }
 
   void run(Direction direction, std::byte* packed) const {

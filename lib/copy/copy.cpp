@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "buffer.hpp"
+#include "direct.hpp"
 #include "kernels/kernels.hpp"
 #include "parallel.hpp"
 
@@ -13,6 +14,14 @@ using namespace detail;
 
 constexpr int64_t scratch_size = 16384;
 struct alignas(64) Scratch : std::array<std::byte, scratch_size> {};
+
+void copy_through(std::byte* scratch, int64_t piece, const TypedBuffer& from, const TypedBuffer& to, int64_t begin, int64_t end) {
+  for (int64_t next = 0; begin < end; begin = next) {
+    next = std::min(begin + piece, end);
+    from.run(Pack, scratch, begin, next);
+    to.run(Unpack, scratch, begin, next);
+  }
+}
 
 void require_valid(const char* name, std::span<const Segment> list, const ListPosition& position) {
   const int64_t length = position.index < list.size() ? list[position.index].length : 0;
@@ -31,17 +40,20 @@ int64_t copy(const Layout& source_layout, const void* source, int64_t source_cou
   if (to.size() < from.size()) {
     fail(ErrorClass::Truncate, "destination is too short: it has ", to.size(), " bytes and the source has ", from.size());
   }
-  in_parallel(threads, from.size(), [&](int64_t begin, int64_t end) {
+  // Small copies are not worth the search for shared loops, and large ones gain more from the plans' prefetching.
+  const bool mid_sized = from.size() >= 2048 && !from.prefetches() && !to.prefetches();
+  if (threads.count == 1 && mid_sized && copy_directly(from, to)) return from.size();
+  const bool is_staged = !from.is_contiguous() && !to.is_contiguous();
+  const int64_t piece = is_staged && from.size() > scratch_size ? std::min(to.piece(from.piece(96 << 10, 2 << 20), 2 << 20), from.size()) : 0;
+  Array<std::byte> pieces(piece * share_count(threads, from.size()));
+  in_parallel(threads, from.size(), [&](int64_t begin, int64_t end, int share) {
     if (from.is_contiguous()) return to.run(Unpack, from.memory() + begin, begin, end);
     if (to.is_contiguous()) return from.run(Pack, to.memory() + begin, begin, end);
+    if (piece != 0) return copy_through(pieces.data() + (share * piece), piece, from, to, begin, end);
     Scratch scratch;
-    for (int64_t next = 0; begin < end; begin = next) {
-      next = std::min(begin + scratch_size, end);
-      from.run(Pack, scratch.data(), begin, next);
-      to.run(Unpack, scratch.data(), begin, next);
-    }
+    copy_through(scratch.data(), scratch_size, from, to, begin, end);
   });
-  return from.size();
+return from.size();
 }
 
 int64_t copy(std::span<const Segment> source_list, const void* source, ListPosition& source_position,
@@ -76,11 +88,14 @@ void fill(const Layout& layout, void* destination, int64_t count, std::span<cons
   Scratch scratch;
   if (period <= scratch_size / 2) {
     size = std::min(scratch_size / period * period, std::max(to.size(), period));
+    int64_t made = period == 1 ? size : period;
+    if (period == 1) std::fill_n(scratch.data(), size, *values);
     values = static_cast<std::byte*>(std::memcpy(scratch.data(), values, as_size(period)));
-    for (int64_t made = period; made < size; made *= 2) std::memcpy(values + made, values, as_size(std::min(made, size - made)));
+    for (; made < size; made *= 2) std::memcpy(values + made, values, as_size(std::min(made, size - made)));
   }
-  in_parallel(threads, to.size(), [&](int64_t begin, int64_t end) {
-    if (period == 1 && to.is_contiguous()) {
+  in_parallel(threads, to.size(), [&](int64_t begin, int64_t end, int) {
+ if (begin == end) return;
+ if (period == 1 && to.is_contiguous()) {
       std::fill(to.memory() + begin, to.memory() + end, *values);
       return;
     }

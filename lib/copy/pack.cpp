@@ -19,7 +19,7 @@ namespace {
 using namespace detail;
 
 [[gnu::noinline]] void run_shares(Direction direction, const TypedBuffer buffer, std::byte* packed, int64_t position, int64_t size, Threads threads) {
-  in_parallel(threads, size, [&](int64_t begin, int64_t end) { buffer.run(direction, packed + begin, position + begin, position + end); });
+  in_parallel(threads, size, [&](int64_t begin, int64_t end, int) { buffer.run(direction, packed + begin, position + begin, position + end); });
 }
 
 [[gnu::always_inline]] inline int64_t run_all(Direction direction, const TypedBuffer& buffer, std::span<const std::byte> packed, Threads threads) {

@@ -9,9 +9,11 @@ namespace typeflat::detail {
 
 /// The kernels for one pattern, or for any number of its instances.
 struct Plan : Derived {
-  const Step* root = nullptr;
+  Step* root = nullptr;
   int64_t units_per_instance = 0;
-  std::forward_list<Step> steps;
+  int64_t large_count = INT64_MAX;  ///< From this many instances on, a plan that prefetches is better.
+  bool prefetches = false;
+ std::forward_list<Step> steps;
 
   /// Copies all of `count` instances, the first of which starts at `memory`.
   void run(Direction direction, std::byte* memory, std::byte* packed, int64_t count) const {
@@ -25,12 +27,16 @@ struct Plan : Derived {
 enum class Swap : std::uint8_t { No, Yes };
 
 std::unique_ptr<Plan> plan_one(const NodePtr& node, Swap swap = Swap::No);
-std::unique_ptr<Plan> plan_many(const NodePtr& node, int64_t extent, Swap swap = Swap::No);
+std::unique_ptr<Plan> plan_many(const NodePtr& node, int64_t extent, Swap swap = Swap::No, bool large = false);
 
 /// The cached plan for `count` instances of a Layout that is not empty.
 inline const Plan& plan_for(const LayoutData& layout, int64_t count) {
   if (count == 1) return layout.derived.get<Plan>(Slot::OnePlan, [&] { return plan_one(layout.bytes.node); });
-  return layout.derived.get<Plan>(Slot::ManyPlan, [&] { return plan_many(layout.bytes.node, layout.extent); });
+  const auto many = [&](Slot slot) -> const Plan& {
+    return layout.derived.get<Plan>(slot, [&, slot] { return plan_many(layout.bytes.node, layout.extent, Swap::No, slot == Slot::LargePlan); });
+  };
+  const Plan& plan = many(Slot::ManyPlan);
+  return count < plan.large_count ? plan : many(Slot::LargePlan);
 }
 
 }  // namespace typeflat::detail

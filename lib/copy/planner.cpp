@@ -3,6 +3,7 @@
 #include "kernels/kernels.hpp"
 #include "normalise.hpp"
 #include "plan.hpp"
+#include "prefetch.hpp"
 #include "spacing.hpp"
 #include "tables.hpp"
 #include "walk.hpp"
@@ -29,15 +30,16 @@ class Planner {
  public:
   Planner(Plan& plan, Swap swap) : plan_(plan), swap_(swap) { target(); }
 
-  const Step& step_for(const NodePtr& node) {
+  Step& step_for(const NodePtr& node) {
     if (node->is_run()) return run_step(node);
     if (node->kind == Kind::Repeat) return loop_step(node->count, node->stride, node->child, node);
-    if (node->kind == Kind::Runs || (node->child && node->child->is_run())) return run_list_step(node);
+    if (node->is_list_of_runs()) return run_list_step(node);
+    if (is_cut_loop(*node)) return cut_loop_step(*node);
     if (has_short_loops(*node)) return run_list_step(expanded(*node));
     return node->child ? indexed_step(node) : sequence_step(node);
   }
 
-  const Step& run_step(const NodePtr& run) {
+  Step& run_step(const NodePtr& run) {
     Step& step = new_step(*run);
     step.units = run->size;
     step.unit_size = 1;
@@ -46,7 +48,7 @@ class Planner {
   }
 
   /// `whole` is the loop as a node, or null for a loop over instances.
-  const Step& loop_step(int64_t count, int64_t stride, const NodePtr& body, const NodePtr& whole) {
+  Step& loop_step(int64_t count, int64_t stride, const NodePtr& body, const NodePtr& whole) {
     Step& step = new_step(*body);
     step.body = body;
     step.units = count;
@@ -89,9 +91,31 @@ class Planner {
     return step;
   }
 
+  /// Whether a node is a loop of runs and then the start of one more, as the rows of a cyclic array often are.
+  static bool is_cut_loop(const Node& node) {
+    if (node.kind != Kind::Sequence || node.count != 2 || node.is_mixed()) return false;
+    const Node& loop = *node.child_of(0);
+    const Node& tail = *node.child_of(1);
+    return loop.kind == Kind::Repeat && loop.child->is_run() && tail.is_run() && tail.size < loop.child->size &&
+           node.offsets[1] - loop.offset_of(loop.count - 1) == loop.stride && loop.stride > 0;
+  }
+
+  Step& cut_loop_step(const Node& node) {
+    const NodePtr& loop = node.child_of(0);
+    Step& step = loop_step(loop->count + 1, loop->stride, loop->child, loop);
+    step.size = node.size;
+    step.tail = node.child_of(1)->size;
+    const Kernels strided = strided_kernels(step.length, step.swap > 1);
+    for (const Direction direction : {Pack, Unpack}) {
+      if (step.kernels[direction] == strided[direction]) step.kernels[direction] = cut_loop_kernels()[direction];
+    }
+    step.fields = {{&field_step(step, step.length, node.element)}, {&field_step(step, step.tail, node.element), node.offsets[1], loop->size}};
+    return step;
+  }
+
   /// Whether a table of all the runs is small, and faster than the loops.
   static bool has_short_loops(const Node& node) {
-    return !node.is_mixed() && node.segments <= 256 && node.segments < 12 * inner_loops(node);
+    return !node.is_mixed() && node.segments <= 256 && node.segments < 6 * inner_loops(node);
   }
 
   /// The runs of a small node as one list, which the normaliser would fold again.
@@ -111,7 +135,7 @@ class Planner {
     return std::make_shared<const Node>(std::move(list));
   }
 
-  const Step& run_list_step(const NodePtr& list) {
+  Step& run_list_step(const NodePtr& list) {
     Step& step = new_list_step(list);
     plan_run_list(step);
     return step;
@@ -136,32 +160,40 @@ class Planner {
     return true;
   }
 
+  /// Copies a run of `length` from each unit of `parent`.
+  Step& field_step(const Step& parent, int64_t length, Element element) {
+    Step& field = plan_.steps.emplace_front();
+    field.units = 1;
+    field.length = length;
+    field.size = parent.size;
+    field.unit_size = parent.unit_size;
+    field.stride = parent.stride;
+    field.offsets = parent.offsets;
+    field.swap = swap_width(element, swap_);
+    field.kernels = (parent.list ? listed_kernels : strided_kernels)(length, field.swap > 1);
+    return field;
+  }
+
   /// Many copies of a few runs, `gap` or more apart: each run gets a loop of its own with a fixed length.
   bool plan_fields(Step& step, int64_t gap) {
     const Node& body = step.body ? *step.body : *step.list->child;
     const int64_t most_runs = 12;
     const bool few_runs = body.is_mixed() ? body.elements <= 8 * most_runs : body.segments <= most_runs;
-    if (step.units < 8 || !few_runs || gap < body.span()) return false;
+    const bool loops_well = body.kind == Kind::Repeat && body.count >= 4;
+    if (step.units < 16 || !few_runs || loops_well || gap < body.span()) return false;
     if (step.list) tabulate_entries(step);
     int64_t position = 0;
     for_each_run(body, [&](int64_t offset, int64_t length, Element element) {
-      Step& field = plan_.steps.emplace_front();
-      field.length = length;
-      field.unit_size = body.size;
-      field.stride = step.stride;
-      field.offsets = step.offsets;
-      field.swap = swap_width(element, swap_);
-      field.kernels = (step.list ? listed_kernels : strided_kernels)(length, field.swap > 1);
-      step.fields.push_back({&field, offset, position});
-      position += length;
+      step.fields.push_back({&field_step(step, length, element), offset, position});
+position += length;
     });
     const int64_t touched = std::min(gap, body.size + (body.segments * cache_line));
-    step.block = std::max<int64_t>(reuse_bytes / touched / 4 * 4, 8);
+    step.block = std::max<int64_t>(reuse_bytes / touched / 8 * 8, 16);
     step.kernels = fieldwise_kernels();
     return true;
   }
 
-  const Step& indexed_step(const NodePtr& list) {
+  Step& indexed_step(const NodePtr& list) {
     Step& step = new_list_step(list);
     if (!fits_table(*list) || !plan_fields(step, spacing_of(*list, list->child.get()).gap)) {
       step.inner = &step_for(list->child);
@@ -170,11 +202,11 @@ class Planner {
     return step;
   }
 
-  const Step& sequence_step(const NodePtr& list) {
+  Step& sequence_step(const NodePtr& list) {
     Step& step = new_list_step(list);
     for (int64_t i = 0; i < list->count; ++i) {
       const NodePtr& child = list->child_of(i);
-      const Step*& shared = planned_[child.get()];
+      Step*& shared = planned_[child.get()];
       if (shared == nullptr) shared = &step_for(child);
       step.entries.push_back({shared, list->offsets[i], list->position_of(i)});
     }
@@ -208,7 +240,7 @@ class Planner {
 
   Plan& plan_;
   Swap swap_;
-  std::unordered_map<const Node*, const Step*> planned_;
+  std::unordered_map<const Node*, Step*> planned_;
 };
 
 }  // namespace
@@ -217,16 +249,19 @@ std::unique_ptr<Plan> plan_one(const NodePtr& node, Swap swap) {
   auto plan = std::make_unique<Plan>();
   plan->root = &Planner(*plan, swap).step_for(node);
   plan->units_per_instance = plan->root->units;
+  plan->prefetches = large_count(*node) == 1 && add_prefetching(*plan->root);
   return plan;
 }
 
-std::unique_ptr<Plan> plan_many(const NodePtr& node, int64_t extent, Swap swap) {
+std::unique_ptr<Plan> plan_many(const NodePtr& node, int64_t extent, Swap swap, bool large) {
   if (node->is_run() && extent == node->size) return plan_one(node, swap);
   auto plan = std::make_unique<Plan>();
   Planner planner(*plan, swap);
   const bool fuses = node->kind == Kind::Repeat && extent % node->count == 0 && extent / node->count == node->stride;
   plan->root = fuses ? &planner.loop_step(any_count, node->stride, node->child, nullptr) : &planner.loop_step(any_count, extent, node, nullptr);
   plan->units_per_instance = fuses ? node->count : 1;
+ plan->large_count = large_count(*node);
+ plan->prefetches = large && add_prefetching(*plan->root);
   return plan;
 }
 

@@ -53,36 +53,34 @@ void plan_windows(Step& step) {
     flip(offset);
     flip(offset + length);
   });
-  std::int32_t* const offsets = allocate_offsets(step, all);
+  step.units = all;
   step.own_ends = Array<int64_t>(all);
   step.ends = step.own_ends.data();
-  step.unit_size = step.units = 0;
+  step.unit_size = 0;
   std::uint64_t inside = 0;
   for (int64_t i = 0, size = 0; i < all; ++i) {
     std::uint64_t mask = masks[i];
     for (int shift = 1; shift < width; shift *= 2) mask ^= mask << shift;
     mask ^= inside;
     inside = 0 - (mask >> (width - 1));
-    masks[step.units] = mask;
-    offsets[step.units] = static_cast<std::int32_t>(i * width);
-    step.own_ends[step.units] = size += std::popcount(mask);
-    step.units += mask != 0 ? 1 : 0;
-  }
+    masks[i] = mask;
+ step.own_ends[i] = size += std::popcount(mask);
+}
   step.kernels = window_kernels();
 }
 
-void plan_ragged(Step& step, int64_t longest) {
+void plan_ragged(Step& step, int64_t typical) {
   tabulate_entries(step);
   step.lengths = Array<std::uint16_t>(step.units);
   std::uint16_t* out = step.lengths.data();
   for_each_entry(*step.list, [&](int64_t, int64_t length) { *out++ = static_cast<std::uint16_t>(length); });
-  step.kernels = ragged_kernels(std::min(longest, 4 * step.size / step.units), step.swap > 1);
+  step.kernels = ragged_kernels(typical, step.swap > 1);
 }
 
-/// The plain moves that the runs of a period take.
+/// What plain moves cost for the runs of a period, in half cycles.
 int64_t moves_in(const Node& period) {
   int64_t moves = 0;
-  for_each_run(period, [&](int64_t, int64_t length, Element) { moves += std::has_single_bit(as_size(length)) ? 1 : 2; });
+  for_each_run(period, [&](int64_t, int64_t length, Element) { moves += std::has_single_bit(as_size(length)) ? 2 : 3; });
   return moves;
 }
 
@@ -94,6 +92,9 @@ std::unique_ptr<ShuffleTable> make_shuffle_table(const Step& step, int64_t perio
   // The window reaches from the first period towards the later ones.
   table->window_offset = step.stride > 0 ? body.lower : body.upper - (vectors * width);
   table->reserve = std::max({periods, divide_up(width, body.size), 1 + divide_up((vectors * width) - body.span(), std::abs(step.stride))});
+  if (step.stride > 0 && periods * step.stride % width == 0) {
+    table->slack = (vectors * width) - ((periods - 1) * step.stride) - body.span();
+  }
   std::size_t filled = 0;
   for_each_run(body, [&](int64_t offset, int64_t length, Element element) {
     const int flip = swap_width(element, swap) - 1;
@@ -101,13 +102,9 @@ std::unique_ptr<ShuffleTable> make_shuffle_table(const Step& step, int64_t perio
   });
   const std::size_t size = as_size(periods * body.size);
   for (std::size_t i = filled; i < size; ++i) table->window_byte[i] = static_cast<std::uint8_t>(table->window_byte[i - filled] + step.stride);
-  const int shift = std::countr_zero(as_size(width));
-  for (std::size_t i = 0; i < size; ++i) {
-    const std::size_t byte = table->window_byte[i];
-    table->packed_byte[byte] = static_cast<std::uint8_t>(i);
-    table->selected[byte >> shift] |= std::uint64_t{1} << (byte & as_size(width - 1));
-  }
-  return table;
+  table->packed_byte.fill(ShuffleTable::unselected);
+  for (std::size_t i = 0; i < size; ++i) table->packed_byte[ShuffleTable::max_width + table->window_byte[i]] = static_cast<std::uint8_t>(i);
+return table;
 }
 
 }  // namespace
@@ -128,22 +125,28 @@ void plan_run_list(Step& step) {
   const Node& list = *step.list;
   step.kernels = wide_kernels(step.swap > 1);
   if (!fits_table(list)) return;
-  if (list.monotonic && step.swap == 1 && list.span() <= 32 * list.count && window_kernels()[Pack] != nullptr) {
-    return plan_windows(step);
+  int64_t shortest = list.size_of(0);
+  int64_t longest = shortest;
+  if (!list.child) {
+    for_each_entry(list, [&](int64_t, int64_t length) {
+      shortest = std::min(shortest, length);
+      longest = std::max(longest, length);
+    });
   }
-  if (list.child) return plan_pieces(step, list.child->size);
-  int64_t shortest = list.size;
-  int64_t longest = 0;
-  for_each_entry(list, [&](int64_t, int64_t length) {
-    shortest = std::min(shortest, length);
-    longest = std::max(longest, length);
-  });
-  // Equal elements that happen to touch are still moved fastest one by one.
-  const int64_t most_pieces = (target().masks ? 2 : 6) * list.count;
-  if (list.size / shortest <= most_pieces && std::ranges::all_of(list.ends, [=](int64_t end) { return end % shortest == 0; })) {
-    return plan_pieces(step, shortest);
+  // Costs in half cycles, measured on Zen 4.
+  const int64_t typical = std::min(longest, 4 * list.size / list.count);
+  const int64_t ragged_cost = list.count * (!target().masks ? 16 : typical <= 32 ? 6 : 9);
+  const int64_t pieces_cost = 3 * std::min(list.size / shortest, 8 * list.count);
+  const bool can_window = list.monotonic && step.swap == 1 && window_kernels()[Pack] != nullptr;
+  const int64_t windows_cost = can_window ? 9 * (divide_up(list.span(), 64) + 1) : INT64_MAX;
+  const auto is_whole_pieces = [=](int64_t end) { return end % shortest == 0; };
+  if (pieces_cost <= std::min(ragged_cost, windows_cost) && std::ranges::all_of(list.ends, is_whole_pieces)) {
+    plan_pieces(step, shortest);
+  } else if (windows_cost < ragged_cost) {
+    plan_windows(step);
+  } else if (longest <= UINT16_MAX) {
+    plan_ragged(step, typical);
   }
-  if (longest <= UINT16_MAX) plan_ragged(step, longest);
 }
 
 void plan_shuffle(Step& step, Swap swap) {
@@ -154,9 +157,12 @@ void plan_shuffle(Step& step, Swap swap) {
   const int64_t distance = std::abs(step.stride);
   if (distance < body.span()) return;
 
-  // Costs in plain moves, measured on Zen 4.
-  const auto cost = [&](Direction direction, int64_t vectors) { return width == 64 ? (direction == Pack ? 2 + (2 * vectors) : 1 + (3 * vectors)) : 1 + vectors; };
-  int64_t periods = 0;
+  // Costs in half cycles, measured on Zen 4.
+  const auto cost = [&](Direction direction, int64_t vectors) {
+    if (width < 64) return 2 + (2 * vectors);
+    return direction == Pack ? 3 + (4 * vectors) : 1 + (5 * vectors);
+  };
+int64_t periods = 0;
   int64_t vectors = 1;
   for (int64_t candidate = 1; candidate <= ShuffleTable::max_vectors; ++candidate) {
     if (candidate * width < body.span()) continue;

@@ -89,7 +89,7 @@ class Encoder {
     const std::vector<MPI_Aint> offsets(node.offsets.begin(), node.offsets.end());
     const auto count = static_cast<int>(node.count);
 
-    if (node.kind == Kind::Runs || (node.child && node.child->is_run())) {
+    if (node.is_list_of_runs()) {
       std::vector<int> lengths;
       lengths.reserve(offsets.size());
       for (int64_t i = 0; i < node.count && node.size_of(i) <= INT_MAX; ++i) {

@@ -11,46 +11,72 @@ HWY_BEFORE_NAMESPACE();
 namespace typeflat::detail::HWY_NAMESPACE {
 namespace {
 
+/// The offsets of rows that are evenly spaced.
+struct EvenRows {
+  int64_t stride;
+  int64_t operator[](int64_t row) const { return row * stride; }
+};
+
 /// Row r, column c is at `memory + offsets[r] + c * step.stride` and `packed + c * step.unit_size + r * step.length`.
+template <class Offsets>
 struct Panel {
   std::byte* memory;
   std::byte* packed;
-  const int64_t* offsets;
+  Offsets offsets;
   int64_t rows;
   int64_t columns;
 };
-using PanelKernel = void (*)(const Step&, const Panel&);
+constexpr int64_t panel_rows = 64;
+
+/// Moves the runs of any nest, as panels of listed rows.
+template <class Mover>
+HWY_NOINLINE void by_listed_panels(const Step& step, Panel<const int64_t*> panel) {
+  std::array<int64_t, panel_rows> offsets;
+  panel.offsets = offsets.data();
+  auto add_rows = [&](const auto runs) HWY_ATTR {
+    for (int64_t next = 0; next < runs.count;) {
+      const int64_t taken = std::min(runs.count - next, panel_rows - panel.rows);
+      int64_t* const out = offsets.data() + panel.rows;
+ for (int64_t i = 0; i < taken; ++i) out[i] = runs[next + i].offset;
+next += taken;
+      panel.rows += taken;
+      if (panel.rows < panel_rows) break;
+      Mover::move(step, panel);
+      panel.packed += std::exchange(panel.rows, 0) * step.length;
+    }
+    return true;
+  };
+  walk(*step.body, 0, 0, add_rows);
+  if (panel.rows > 0) Mover::move(step, panel);
+}
 
 /// Cuts the columns of a step into panels of a few rows each.
-template <PanelKernel MovePanel>
+template <class Mover, bool HasEvenRows>
 void by_panels(const Step& step, std::byte* memory, std::byte* packed, int64_t first, int64_t count, int64_t rows, int64_t row_stride) {
-  constexpr int64_t panel_rows = 64;
-  std::array<int64_t, panel_rows> offsets;
+  const Node& body = *step.body;
   for (; rows > 0; --rows, memory += row_stride, packed += step.size) {
     for (int64_t done = 0; done < count; done += step.block) {
-      Panel panel{memory + ((first + done) * step.stride), packed + (done * step.unit_size), offsets.data(), 0, std::min(step.block, count - done)};
-      auto add_rows = [&](const StridedRuns& runs) HWY_ATTR {
-        for (int64_t next = 0; next < runs.count;) {
-          const int64_t taken = std::min(runs.count - next, panel_rows - panel.rows);
-          int64_t* const out = offsets.data() + panel.rows;
-          for (int64_t i = 0, offset = runs.offset + (next * runs.stride), stride = runs.stride; i < taken; ++i, offset += stride) out[i] = offset;
-          next += taken;
-          panel.rows += taken;
-          if (panel.rows < panel_rows) break;
-          MovePanel(step, panel);
-          panel.packed += std::exchange(panel.rows, 0) * step.length;
+      std::byte* const in_memory = memory + ((first + done) * step.stride);
+      std::byte* const in_packed = packed + (done * step.unit_size);
+      const int64_t columns = std::min(step.block, count - done);
+      if constexpr (HasEvenRows) {
+        if (body.kind == Kind::Repeat && body.depth == 1) {
+          for (int64_t row = 0, taken = 0; row < body.count; row += taken) {
+            taken = body.count - row < 2 * panel_rows ? body.count - row : panel_rows;
+            Mover::move(step, Panel<EvenRows>{in_memory + (row * body.stride), in_packed + (row * step.length), {body.stride}, taken, columns});
+          }
+          continue;
         }
-        return true;
-      };
-      walk(*step.body, 0, 0, add_rows);
-      if (panel.rows > 0) MovePanel(step, panel);
+      }
+      by_listed_panels<Mover>(step, {in_memory, in_packed, nullptr, 0, columns});
     }
   }
 }
 
 template <Direction Dir, class Run, class Order>
 struct Columns {
-  static void move_panel(const Step& step, const Panel& panel) {
+  template <class Offsets>
+ static void move(const Step& step, const Panel<Offsets>& panel) {
     constexpr int64_t band = 8;  // No more rows than a cache set has ways.
     const auto [memory, packed, offsets, rows, columns] = panel;
     const Order order(step.swap);
@@ -66,17 +92,18 @@ struct Columns {
       }
     }
   }
-  static constexpr Kernel run = by_panels<move_panel>;
+  static constexpr Kernel run = by_panels<Columns, false>;
 };
 
 #if TYPEFLAT_VECTORS
 /// Transposes `Lanes` vectors in registers: each round of unzipping moves one bit from column to row index.
+/// `from()` and `to()` give the address of the next vector.
 template <class T, std::size_t Lanes, class From, class To>
 HWY_INLINE void transpose_tile(From from, To to) {
-  const hn::CappedTag<T, Lanes> tag;
+const hn::CappedTag<T, Lanes> tag;
   std::array<hn::Vec<decltype(tag)>, Lanes> tile;
 #pragma GCC unroll 16
-  for (std::size_t i = 0; i < Lanes; ++i) tile[i] = hn::BitCast(tag, load<Lanes * sizeof(T)>(from(static_cast<int64_t>(i))));
+  for (std::size_t i = 0; i < Lanes; ++i) tile[i] = hn::BitCast(tag, load<Lanes * sizeof(T)>(from()));
 #pragma GCC unroll 4
   for (std::size_t round = 1; round < Lanes; round *= 2) {
     const auto before = tile;
@@ -88,38 +115,54 @@ HWY_INLINE void transpose_tile(From from, To to) {
   }
 #pragma GCC unroll 16
   for (std::size_t i = 0; i < Lanes; ++i) {
-    store<Lanes * sizeof(T)>(hn::BitCast(Tag<Lanes * sizeof(T)>(), tile[i]), to(static_cast<int64_t>(i)));
+    store<Lanes * sizeof(T)>(hn::BitCast(Tag<Lanes * sizeof(T)>(), tile[i]), to());
   }
+}
+
+/// Steps through addresses in a way that needs few registers.
+HWY_INLINE auto addresses(std::byte* base, EvenRows rows, int64_t first) {
+  return [next = base + rows[first], stride = rows.stride]() mutable {
+    asm("" : "+r"(next));
+    return std::exchange(next, next + stride);
+  };
+}
+
+HWY_INLINE auto addresses(std::byte* base, const int64_t* rows, int64_t first) {
+  return [base, next = rows + first]() mutable { return base + *next++; };
 }
 
 /// The last tile of each direction overlaps the one before, so there are no edges.
 template <Direction Dir, class T, int64_t Lanes = std::min<int64_t>(vector_width / sizeof(T), 16)>
-void transpose_panel(const Step& step, const Panel& panel) {
-  constexpr int64_t size = sizeof(T);
-  if constexpr (Lanes * size < 16) {
-    Columns<Dir, ShortRun<size>, Plain>::move_panel(step, panel);
-  } else {
-    if (panel.rows < Lanes || panel.columns < Lanes) return transpose_panel<Dir, T, Lanes / 2>(step, panel);
-    const Panel local = panel;
-    const int64_t unit_size = step.unit_size;
-    for (int64_t next_column = 0; next_column < local.columns; next_column += Lanes) {
-      const int64_t column = std::min(next_column, local.columns - Lanes);
-      for (int64_t next_row = 0; next_row < local.rows; next_row += Lanes) {
-        const int64_t row = std::min(next_row, local.rows - Lanes);
-        const auto in_memory = [&](int64_t i) { return local.memory + (column * size) + local.offsets[row + i]; };
-        const auto in_packed = [&](int64_t i) { return local.packed + ((column + i) * unit_size) + (row * size); };
-        if constexpr (Dir == Pack) {
-          transpose_tile<T, Lanes>(in_memory, in_packed);
-        } else {
-          transpose_tile<T, Lanes>(in_packed, in_memory);
+struct Transpose {
+  static constexpr int64_t size = sizeof(T);
+
+  template <class Offsets>
+  HWY_FLATTEN static void move(const Step& step, const Panel<Offsets>& panel) {
+    if constexpr (Lanes * size < 16) {
+      Columns<Dir, ShortRun<size>, Plain>::move(step, panel);
+    } else {
+      if (panel.rows < Lanes || panel.columns < Lanes) return Transpose<Dir, T, Lanes / 2>::move(step, panel);
+      const auto [memory, packed, offsets, rows, columns] = panel;
+      const EvenRows packed_columns{step.unit_size};
+      for (int64_t next_column = 0; next_column < columns; next_column += Lanes) {
+        const int64_t column = std::min(next_column, columns - Lanes);
+        for (int64_t next_row = 0; next_row < rows; next_row += Lanes) {
+          const int64_t row = std::min(next_row, rows - Lanes);
+          const auto in_memory = addresses(memory + (column * size), offsets, row);
+          const auto in_packed = addresses(packed + (row * size), packed_columns, column);
+          if constexpr (Dir == Pack) {
+            transpose_tile<T, Lanes>(in_memory, in_packed);
+          } else {
+            transpose_tile<T, Lanes>(in_packed, in_memory);
+          }
         }
       }
     }
   }
-}
+};
 
 template <class T>
-constexpr Kernels transposes = {by_panels<transpose_panel<Pack, T>>, by_panels<transpose_panel<Unpack, T>>};
+constexpr Kernels transposes = {by_panels<Transpose<Pack, T>, true>, by_panels<Transpose<Unpack, T>, true>};
 #endif
 
 Kernels choose_columns(int64_t length, [[maybe_unused]] int64_t stride, bool swap) {

@@ -38,26 +38,34 @@ HWY_INLINE T apply(T a, T b) {
 }
 
 template <Op Operation, class T>
+HWY_INLINE void combine_one(std::byte* element, const std::byte* value) {
+  T a;
+  T b;
+  std::memcpy(&a, element, sizeof(T));
+  std::memcpy(&b, value, sizeof(T));
+  const T result = apply<Operation>(a, b);
+  std::memcpy(element, &result, sizeof(T));
+}
+
+template <Op Operation, class T>
+HWY_NOINLINE void combine_adjacent(std::byte* elements, const std::byte* values, int64_t count) {
+#pragma omp simd
+  for (std::size_t i = 0; i < as_size(count); ++i) combine_one<Operation, T>(elements + (i * sizeof(T)), values + (i * sizeof(T)));
+}
+
+template <Op Operation, class T>
 void combine(std::byte* memory, std::span<const Segment> segments, const std::byte* packed) {
   constexpr int64_t size = sizeof(T);
-  const auto combine_one = [](std::byte* element, const std::byte* value) HWY_ATTR {
-    T a;
-    T b;
-    std::memcpy(&a, element, sizeof(T));
-    std::memcpy(&b, value, sizeof(T));
-    const T result = apply<Operation>(a, b);
-    std::memcpy(element, &result, sizeof(T));
-  };
-  for (const auto [offset, length] : segments) {
-    std::byte* const run = address_at(memory, offset);
-    if (length == size) {
-      combine_one(run, packed);
+  const auto combine_run = [&](int64_t, Segment segment) HWY_ATTR {
+    std::byte* const run = address_at(memory, segment.offset);
+    if (segment.length == size) {
+      combine_one<Operation, T>(run, packed);
     } else {
-#pragma omp simd
-      for (int64_t i = 0; i < length / size; ++i) combine_one(run + (i * size), packed + (i * size));
+      combine_adjacent<Operation, T>(run, packed, segment.length / size);
     }
-    packed += length;
-  }
+    packed += segment.length;
+  };
+  in_batches<4>(std::ssize(segments), [&](int64_t i) { return segments[as_size(i)]; }, combine_run);
 }
 
 /// The combiner for `op` if it is one of `Operations`, on the one of `Types` that has `size` bytes.

@@ -29,19 +29,24 @@ Kernels ragged_kernels(int64_t typical, bool swap);
 Kernels wide_kernels(bool swap);
 /// Groups of periods through `shuffle`. The unpack kernel is null without masks.
 Kernels shuffle_kernels(int vectors);
-/// 64-byte windows at `offsets`, selected by `masks`. Null where bytes cannot be compressed.
+/// Adjacent 64-byte windows, selected by `masks`. Null where bytes cannot be compressed.
 Kernels window_kernels();
 /// A loop whose iterations share cache lines: `body`'s runs of `length` are rows, at most `block` units are columns.
 Kernels column_kernels(int64_t length, int64_t stride, bool swap);
 
 /// Each unit through `inner`.
 Kernels nested_kernels(bool listed);
+/// A loop with a `tail`: the whole runs through the first of `fields`, and the tail through the second.
+Kernels cut_loop_kernels();
 /// Each unit through its one of `entries`.
 Kernels sequence_kernels();
 /// `block` units at a time through each of `fields`.
 Kernels fieldwise_kernels();
 /// Like the nested and sequence kernels, but `block` units of every entry at a time.
 Kernels interleaved_kernels();
+
+/// `block` units at a time through `wrapped`, after prefetching the runs that come later.
+Kernels prefetching_kernels();
 
 using ListCopy = int64_t (*)(std::span<const Segment>, const void*, ListPosition&, std::span<const Segment>, void*,
                              ListPosition&, int64_t limit);

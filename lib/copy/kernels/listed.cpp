@@ -12,17 +12,16 @@ namespace {
 
 template <Direction Dir, class Run, class Order>
 struct Listed {
-  static void run(const Step& step, std::byte* memory, std::byte* packed, int64_t first, int64_t count, int64_t rows, int64_t row_stride) {
+  HWY_FLATTEN static void run(const Step& step, std::byte* memory, std::byte* packed, int64_t first, int64_t count, int64_t rows, int64_t row_stride) {
     const Order order(step.swap);
     const int64_t length = step.length;
     const int64_t unit_size = step.unit_size;
     const std::int32_t* const offsets = step.offsets + first;
     for (; rows > 0; --rows, memory += row_stride) {
-      int64_t done = 0;
-      for (; done + Run::unroll <= count; done += Run::unroll, packed += Run::unroll * unit_size) {
-        for (int i = 0; i < Run::unroll; ++i) transfer<Dir, Run>(memory + offsets[done + i], packed + (i * unit_size), length, order);
-      }
-      for (; done < count; ++done, packed += unit_size) transfer<Dir, Run>(memory + offsets[done], packed, length, order);
+      in_batches<Run::is_short ? 8 : 1>(count, [&](int64_t i) { return int64_t{offsets[i]}; }, [&](int64_t, int64_t offset) HWY_ATTR {
+        transfer<Dir, Run>(memory + offset, packed, length, order);
+        packed += unit_size;
+      });
     }
   }
 };

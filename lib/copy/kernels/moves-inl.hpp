@@ -54,7 +54,7 @@ HWY_INLINE void move_exactly(std::byte* to, const std::byte* from, Order order) 
 /// A run of `Head` bytes, or of up to `Head + Tail` bytes as two moves that may overlap.
 template <int Head, int Tail = 0>
 struct ShortRun {
-  static constexpr int unroll = Head + Tail <= 32 ? 4 : 1;
+  static constexpr bool is_short = Head + Tail <= 64;
   template <class Order>
   static HWY_INLINE void move(std::byte* to, const std::byte* from, int64_t length, Order order) {
     move_exactly<Head>(to, from, order);
@@ -64,7 +64,7 @@ struct ShortRun {
 
 /// A run of at least one vector.
 struct LongRun {
-  static constexpr int unroll = 1;
+  static constexpr bool is_short = false;
   template <class Order>
   static HWY_INLINE void move(std::byte* to, const std::byte* from, int64_t length, Order order) {
     constexpr int width = std::max(vector_width, 32);
@@ -76,20 +76,37 @@ struct LongRun {
   }
 };
 
+#if TYPEFLAT_MASKS
+/// A run of up to `Width` bytes.
+template <int Width>
+struct MaskedRun {
+  static constexpr bool is_short = true;
+  template <class Order>
+  static HWY_INLINE void move(std::byte* to, const std::byte* from, int64_t length, Order order) {
+    const std::uint64_t mask = low_bits(length);
+    store_masked<Width>(order.template apply<Width>(load_masked<Width>(mask, from)), mask, to);
+  }
+};
+
+/// A run between `Head` and `Head + Tail` bytes long.
+template <int Head, int Tail>
+using OddRun = MaskedRun<std::max(2 * Head, 16)>;
+#else
+template <int Head, int Tail>
+using OddRun = ShortRun<Head, Tail>;
+#endif
+
 /// The length from which `memcpy` beats an inline loop.
 constexpr int64_t memcpy_length = 4096;
 
 /// A run of any length, with no branch on lengths up to `Width` where the target has masks.
 template <int Width>
 struct AnyRun {
-  static constexpr int unroll = 1;
+  static constexpr bool is_short = false;
   template <class Order>
   static HWY_INLINE void move(std::byte* to, const std::byte* from, int64_t length, Order order) {
 #if TYPEFLAT_MASKS
-    if (HWY_LIKELY(length <= Width)) {
-      const std::uint64_t mask = low_bits(length);
-      return store_masked<Width>(order.template apply<Width>(load_masked<Width>(mask, from)), mask, to);
-    }
+    if (HWY_LIKELY(length <= Width)) return MaskedRun<Width>::move(to, from, length, order);
 #endif
     if (length > 64) {
       if (Order::swaps || length < memcpy_length) return LongRun::move(to, from, length, order);
@@ -128,15 +145,15 @@ Kernels for_length(int64_t length, bool swap) {
   constexpr auto by_length = std::to_array<std::pair<int64_t, Kernels>>({
       {1, both_ways<Loop, ShortRun<1>, Plain>},
       {2, both_ways<Loop, ShortRun<2>, Plain>},
-      {3, both_ways<Loop, ShortRun<2, 1>, Plain>},
+      {3, both_ways<Loop, OddRun<2, 1>, Plain>},
       {4, both_ways<Loop, ShortRun<4>, Plain>},
-      {7, both_ways<Loop, ShortRun<4, 4>, Plain>},
+      {7, both_ways<Loop, OddRun<4, 4>, Plain>},
       {8, both_ways<Loop, ShortRun<8>, Plain>},
-      {12, both_ways<Loop, ShortRun<8, 4>, Plain>},
-      {15, both_ways<Loop, ShortRun<8, 8>, Plain>},
+      {12, both_ways<Loop, OddRun<8, 4>, Plain>},
+      {15, both_ways<Loop, OddRun<8, 8>, Plain>},
       {16, both_ways<Loop, ShortRun<16>, Plain>},
-      {24, both_ways<Loop, ShortRun<16, 8>, Plain>},
-      {31, both_ways<Loop, ShortRun<16, 16>, Plain>},
+      {24, both_ways<Loop, OddRun<16, 8>, Plain>},
+      {31, both_ways<Loop, OddRun<16, 16>, Plain>},
       {32, both_ways<Loop, ShortRun<32>, Plain>},
       {40, both_ways<Loop, ShortRun<32, 8>, Plain>},
       {48, both_ways<Loop, ShortRun<32, 16>, Plain>},

@@ -12,16 +12,15 @@ namespace {
 
 template <Direction Dir, class Run, class Order>
 struct Ragged {
-  static void run(const Step& step, std::byte* memory, std::byte* packed, int64_t first, int64_t count, int64_t rows, int64_t row_stride) {
+  HWY_FLATTEN static void run(const Step& step, std::byte* memory, std::byte* packed, int64_t first, int64_t count, int64_t rows, int64_t row_stride) {
     const Order order(step.swap);
     const std::int32_t* const offsets = step.offsets + first;
     const std::uint16_t* const lengths = step.lengths.data() + first;
     for (; rows > 0; --rows, memory += row_stride) {
-      for (int64_t i = 0; i < count; ++i) {
-        const int64_t length = lengths[i];
-        transfer<Dir, Run>(memory + offsets[i], packed, length, order);
-        packed += length;
-      }
+      in_batches<4>(count, [&](int64_t i) { return Segment{offsets[i], lengths[i]}; }, [&](int64_t, Segment run) HWY_ATTR {
+        transfer<Dir, Run>(memory + run.offset, packed, run.length, order);
+        packed += run.length;
+      });
     }
   }
 };

@@ -41,6 +41,20 @@ HWY_INLINE std::uint64_t low_bits(int64_t count) {
 #endif
 }
 
+/// Calls `use(i, read(i))` for each i below `count`, with `Batch` reads ahead of their uses. Where loads wait for
+/// the addresses of earlier stores, as on many virtual machines, a table is read up to twice as fast this way.
+template <std::size_t Batch, class Read, class Use>
+HWY_INLINE void in_batches(int64_t count, Read read, Use use) {
+  int64_t done = 0;
+  for (; done + int64_t{Batch} <= count; done += int64_t{Batch}) {
+    [&]<std::size_t... I>(std::index_sequence<I...>) HWY_ATTR {
+      const std::array values{read(done + int64_t{I})...};
+      (use(done + int64_t{I}, values[I]), ...);
+    }(std::make_index_sequence<Batch>());
+  }
+  for (; Batch > 1 && done < count; ++done) use(done, read(done));
+}
+
 #if TYPEFLAT_VECTORS
 template <int Width>
 using Tag = hn::CappedTag<std::uint8_t, Width>;

@@ -20,23 +20,56 @@ struct Contiguous {
   }
 };
 
+template <int Size>
+HWY_INLINE void pack_pair([[maybe_unused]] std::byte* to, [[maybe_unused]] const std::byte* first, [[maybe_unused]] const std::byte* second) {
+#if TYPEFLAT_VECTORS
+  store<2 * Size>(hn::Combine(Tag<2 * Size>(), load<Size>(second), load<Size>(first)), to);
+#endif
+}
+
 template <Direction Dir, class Run, class Order>
 struct Strided {
-  static void run(const Step& step, std::byte* memory, std::byte* packed, int64_t first, int64_t count, int64_t rows, int64_t row_stride) {
+ /// Stores are scarcer than loads, so words that are packed side by side go two at a time.
+  static constexpr bool can_pair = TYPEFLAT_VECTORS && Dir == Pack && !Order::swaps && (std::is_same_v<Run, ShortRun<4>> || std::is_same_v<Run, ShortRun<8>>);
+
+  HWY_FLATTEN static void run(const Step& step, std::byte* memory, std::byte* packed, int64_t first, int64_t count, int64_t rows, int64_t row_stride) {
+    memory += first * step.stride;
+    if (can_pair && step.unit_size == step.length) return run_rows<can_pair>(step, memory, packed, count, rows, row_stride);
+    run_rows<false>(step, memory, packed, count, rows, row_stride);
+  }
+
+  template <bool Pairs>
+  static HWY_INLINE void run_rows(const Step& step, std::byte* memory, std::byte* packed, int64_t count, int64_t rows, int64_t row_stride) {
     const Order order(step.swap);
     const int64_t stride = step.stride;
     const int64_t length = step.length;
     const int64_t unit_size = step.unit_size;
-    memory += first * stride;
-    for (; rows > 0; --rows, memory += row_stride) {
-      std::byte* at = memory;
+    const int64_t size = step.size;
+    for (; rows > 0; --rows, memory += row_stride, packed += size) {
+      std::byte* in_memory = memory;
+      std::byte* in_packed = packed;
+      const auto move = [&](int64_t runs) HWY_ATTR {
+        if (Pairs && runs == 2) {
+          pack_pair<std::is_same_v<Run, ShortRun<4>> ? 4 : 8>(in_packed, in_memory, in_memory + stride);
+        } else {
+          for (int64_t i = 0; i < runs; ++i) transfer<Dir, Run>(in_memory + (i * stride), in_packed + (i * unit_size), length, order);
+        }
+        in_memory += runs * stride;
+        in_packed += runs * unit_size;
+        // Stops the compiler from precomputing multiples of the strides, which it would spill.
+        asm("" : "+r"(in_memory), "+r"(in_packed));
+      };
       int64_t left = count;
-      for (; left >= Run::unroll; left -= Run::unroll) {
-        for (int i = 0; i < Run::unroll; ++i) transfer<Dir, Run>(at + (i * stride), packed + (i * unit_size), length, order);
-        at += Run::unroll * stride;
-        packed += Run::unroll * unit_size;
+      if constexpr (Run::is_short) {
+        for (; left >= 4; left -= 4) {
+          move(2);
+          move(2);
+        }
+        if ((count & 2) != 0) move(2);
+        if ((count & 1) != 0) move(1);
+      } else {
+        for (; left > 0; --left) move(1);
       }
-      for (; left > 0; --left, at += stride, packed += unit_size) transfer<Dir, Run>(at, packed, length, order);
     }
   }
 };

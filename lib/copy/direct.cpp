@@ -1,0 +1,88 @@
+#include "direct.hpp"
+
+#include "kernels/kernels.hpp"
+
+namespace typeflat::detail {
+namespace {
+
+constexpr std::size_t most_loops = 8;
+
+struct Loop {
+  int64_t count;
+  int64_t stride;
+};
+
+/// Loops from the outermost in, ending with the bytes of the run.
+struct Nest {
+  std::array<Loop, most_loops> loops;
+  std::size_t depth = 0;
+
+  /// Stays empty unless the buffer is a plain nest that is best copied in order.
+  explicit Nest(const TypedBuffer& buffer) {
+    const Step& root = buffer.root();
+    if (!root.body || root.tail != 0 || root.stride < root.body->span() || !root.body->monotonic) return;
+    std::size_t used = 0;
+    loops[used++] = {buffer.size() / root.unit_size, root.stride};
+    const Node* node = root.body.get();
+    for (; node->kind == Kind::Repeat && used + 1 < most_loops; node = node->child.get()) loops[used++] = {node->count, node->stride};
+    loops[used++] = {node->size, 1};
+    if (node->is_run()) depth = used;
+  }
+
+  Loop& innermost() { return loops[depth - 1]; }
+  /// Removes the innermost `count` iterations as a loop of their own.
+  void take(int64_t count) {
+    if (innermost().count == count) {
+      --depth;
+    } else {
+      innermost() = {innermost().count / count, innermost().stride * count};
+    }
+  }
+};
+
+struct SharedLoop {
+  int64_t count = 1;
+  int64_t from_stride = 0;
+  int64_t to_stride = 0;
+};
+
+void run_loops(std::span<const SharedLoop> loops, const Step& step, std::byte* from, std::byte* to) {
+  const SharedLoop& outer = loops.back();
+  if (loops.size() == 1) return step.run_rows(Pack, from, to, outer.count, outer.from_stride);
+  for (int64_t i = 0; i < outer.count; ++i) {
+    run_loops(loops.first(loops.size() - 1), step, from + (i * outer.from_stride), to + (i * outer.to_stride));
+  }
+}
+
+}  // namespace
+
+bool copy_directly(const TypedBuffer& from, const TypedBuffer& to) {
+  Nest source(from);
+  if (source.depth == 0) return false;
+  Nest destination(to);
+  std::array<SharedLoop, 2 * most_loops> shared;  // From the innermost out.
+  std::size_t depth = 0;
+  while (source.depth > 0 && destination.depth > 0) {
+    const Loop a = source.innermost();
+    const Loop b = destination.innermost();
+    const int64_t count = std::min(a.count, b.count);
+    // Only the destination's outermost loop may be left unfinished.
+    if (a.count % count != 0 || (b.count % count != 0 && (destination.depth > 1 || source.depth > 1))) return false;
+    shared[depth++] = {count, a.stride, b.stride};
+    source.take(count);
+    destination.take(count);
+  }
+  // Shuffles through scratch beat plain moves of very short runs, and tables beat very short loops.
+  if (source.depth > 0 || shared[0].count < 8 || shared[1].count < 4) return false;
+  Step step;
+  step.length = shared[0].count;
+  step.units = shared[1].count;
+  step.stride = shared[1].from_stride;
+  step.unit_size = shared[1].to_stride;
+  step.size = shared[2].to_stride;
+  step.kernels = strided_kernels(step.length, false);
+  run_loops(std::span(shared).first(std::max<std::size_t>(depth, 3)).subspan(2), step, from.memory(), to.memory());
+  return true;
+}
+
+}  // namespace typeflat::detail
