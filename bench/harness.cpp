@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <fstream>
 #include <iostream>
 
@@ -57,6 +58,11 @@ void require(bool condition, const std::string& what) {
 std::string setting(const char* name, const std::string& otherwise) {
   const char* const value = std::getenv(name);
   return value != nullptr ? value : otherwise;
+}
+
+int nearest_side(int64_t size, int64_t item_size, int dimensions) {
+  const double items = static_cast<double>(size) / static_cast<double>(item_size);
+  return std::max(1, static_cast<int>(std::lround(std::pow(items, 1.0 / dimensions))));
 }
 
 double median(std::vector<double> values) {

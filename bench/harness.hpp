@@ -48,6 +48,9 @@ void race(Figures& figures, const std::vector<Contender>& contenders);
 /// The seconds that `action` takes on the slowest rank, from a barrier.
 double time_collective(const std::function<void()>& action);
 
+/// The side of the cube of items whose size is nearest to `size`.
+int nearest_side(int64_t size, int64_t item_size, int dimensions);
+
 double median(std::vector<double> values);
 
 /// The peak resident memory that `action` adds, in bytes.

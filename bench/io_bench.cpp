@@ -1,2 +1,277 @@
-#include "harness.hpp"
-void typeflat::bench::add_io_cases() {}
+
+
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <map>
+#include <sstream>
+
+#include "info.hpp"
+#include "io_workloads.hpp"
+
+namespace typeflat::bench {
+namespace {
+
+/// A way to do I/O. Opening and closing are not timed.
+class Method {
+ public:
+  Method(const std::string& name, const ScratchFile& scratch) : is_staged_(name == "staged") {
+    Info info;
+    if (name == "tuned") {
+      info.set("cb_config_list", "*:*");
+      info.set("cb_buffer_size", "1048576");
+    }
+    if (name == "file") {
+      std::istringstream hints(setting("TYPEFLAT_BENCH_HINTS", ""));
+      for (std::string key, value; std::getline(hints, key, '=') && std::getline(hints, value, ',');) info.set(key.c_str(), value);
+      file_.emplace(MPI_COMM_WORLD, scratch.path(), MPI_MODE_RDWR, info.get());
+    } else {
+      host_ = scratch.open(MPI_MODE_RDWR, info.get());
+    }
+  }
+  Method(const Method&) = delete;
+  Method& operator=(const Method&) = delete;
+  ~Method() {
+    if (host_ != MPI_FILE_NULL) MPI_File_close(&host_);
+  }
+
+  void view(const Workload& work) {
+    if (file_) return file_->set_view(work.displacement, work.etype, work.filetype);
+    if (is_staged_) return set_view(host_, work.displacement, work.etype, work.filetype);
+    succeed(MPI_File_set_view(host_, work.displacement, work.etype, work.filetype, "native", MPI_INFO_NULL));
+  }
+
+  void write(const Workload& work, const std::byte* memory) {
+    for (int step = 0; step < work.steps; ++step) {
+      if (file_) {
+        file_->write_all(memory, work.count, work.memory_type);
+      } else if (is_staged_) {
+        const Staged staged = stage(work.memory_type, memory, work.count);
+        succeed(MPI_File_write_all(host_, staged.data(), staged.count(), staged.type(), MPI_STATUS_IGNORE));
+      } else {
+        succeed(MPI_File_write_all(host_, memory, work.count, work.memory_type, MPI_STATUS_IGNORE));
+      }
+    }
+  }
+
+  void read(const Workload& work, std::byte* memory) {
+    file_ ? file_->seek(0) : succeed(MPI_File_seek(host_, 0, MPI_SEEK_SET));
+    for (int step = 0; step < work.steps; ++step) {
+      MPI_Status status;
+      if (file_) {
+        file_->read_all(memory, work.count, work.memory_type);
+      } else if (is_staged_) {
+        const StagedRead staged = stage_read(work.memory_type, memory, work.count);
+        succeed(MPI_File_read_all(host_, staged.data(), staged.count(), staged.type(), &status));
+        staged.finish(status);
+      } else {
+        succeed(MPI_File_read_all(host_, memory, work.count, work.memory_type, &status));
+      }
+    }
+  }
+
+  File& file() { return file_.value(); }  // NOLINT(bugprone-unchecked-optional-access)
+
+ private:
+  static void succeed(int code) { require(code == MPI_SUCCESS, "a host I/O call"); }
+
+  bool is_staged_;
+  std::optional<File> file_;
+  MPI_File host_ = MPI_FILE_NULL;
+};
+
+/// Checks that every method leaves the same file. Each rank hashes one part.
+class SameFile {
+ public:
+  void check(const ScratchFile& scratch, const std::string& method) {
+    MPI_Barrier(MPI_COMM_WORLD);
+    const auto size = static_cast<int64_t>(std::filesystem::file_size(scratch.path()));
+    std::string part(at((size / world_size()) + 1), '\0');
+    std::ifstream(scratch.path(), std::ios::binary).seekg(std::ssize(part) * world_rank()).read(part.data(), std::ssize(part));
+    const std::size_t hash = std::hash<std::string>()(part);
+    require(hash == hash_.value_or(hash), "the file that " + method + " wrote");
+    hash_ = hash;
+  }
+
+ private:
+  std::optional<std::size_t> hash_;
+};
+
+/// A workload's buffer, with data that differs between ranks.
+struct Memory {
+  Layout layout;
+  std::span<std::byte> bytes;
+  Bytes values;
+
+  explicit Memory(const Workload& work)
+      : layout(contiguous(work.count, flatten(work.memory_type))), bytes(shared_buffer(0, layout.true_upper_bound())), values(Random(world_rank()).bytes(layout.size())) {
+    unpack(layout, values, bytes.data(), 1);
+  }
+  void erase() const { fill(layout, bytes.data(), 1, std::byte{}); }
+  void check(const std::string& method) const {
+    const auto found = shared_buffer(1, layout.size());
+    pack(layout, bytes.data(), 1, found);
+    require(std::memcmp(found.data(), values.data(), found.size()) == 0, "the data that " + method + " read");
+  }
+};
+
+using Samples = std::map<std::string, std::vector<double>>;
+
+void record(Figures& figures, const Samples& samples) {
+  for (const auto& [name, seconds] : samples) figures[name] = median(seconds);
+}
+
+void race_workload(Figures& figures, const std::string& name, int64_t size) {
+  Samples samples;
+  SameFile same_file;
+  for (int round = 0; round < 9; ++round) {
+    for (const std::string method : {"default", "tuned", "staged", "file", "contiguous"}) {
+      // Slow methods get fewer rounds, and staging is only of use where memory has gaps.
+      if (round > 0 && !samples["write_" + method].empty() && samples["write_" + method][0] * round > 1) continue;
+      HostTypes host;
+      Workload work = make_workload(host, name, size);
+      HostTypes other_host;
+      const Workload twin = make_workload(other_host, name, size);  // Keeps the timed types out of the cache.
+      const int64_t bytes = flatten(twin.memory_type).size() * twin.count;
+      if (method == "staged" && flatten(twin.memory_type).is_contiguous(twin.count)) continue;
+      if (method == "contiguous") work = make_workload(host, method, bytes * work.steps / 8 * 8);
+      const Memory memory(method == "contiguous" ? work : twin);
+      const ScratchFile scratch;
+      Method io(method, scratch);
+      samples["write_" + method].push_back(time_collective([&] {
+        io.view(work);
+        io.write(work, memory.bytes.data());
+      }));
+      memory.erase();
+      samples["read_" + method].push_back(time_collective([&] { io.read(work, memory.bytes.data()); }));
+      memory.check(method);
+      if (round == 0 && method != "contiguous") same_file.check(scratch, method);
+      figures["bytes"] = static_cast<double>(bytes * twin.steps);
+    }
+  }
+  std::erase_if(samples, [](const auto& entry) { return entry.second.empty(); });
+  record(figures, samples);
+}
+
+/// As HDF5 and PnetCDF do it: new types and a new view for every transfer. Another size in between defeats every cache.
+void race_cycles(Figures& figures, const std::string& name, int64_t size) {
+  Samples samples;
+  const std::array<ScratchFile, 2> scratches;
+  Method host_io("default", scratches[0]);
+  Method file_io("file", scratches[1]);
+  const std::vector<std::pair<std::string, int64_t>> calls{{"write_", size}, {"other_", size / 2}, {"read_", size}, {"other_", size / 2}};
+ HostTypes largest;
+  const auto memory = shared_buffer(0, flatten(make_workload(largest, name, 2 * size).memory_type).extent() + (4 * size));
+  for (int round = 0; round < (size < mib ? 201 : 31); ++round) {
+    for (const auto& [method, io] : {std::pair("default", &host_io), std::pair("file", &file_io)}) {
+      for (const auto& [direction, bytes] : calls) {
+        samples[direction + method].push_back(time_collective([&, io = io, is_write = direction == "write_", bytes = bytes] {
+          HostTypes host;
+          const Workload work = make_workload(host, name, bytes);
+          io->view(work);
+          is_write ? io->write(work, memory.data()) : io->read(work, shared_buffer(1, std::ssize(memory)).data());
+        }));
+      }
+    }
+  }
+  require(scratches[0].contents() == scratches[1].contents(), "the file after small cycles");
+  record(figures, samples);
+}
+
+/// The peer sorts the list, describes memory to match, and writes all variables through one view.
+void write_sorted(Method& io, const DecompositionMap& map, MPI_Datatype element, int variables, const std::byte* memory) {
+  std::vector<std::array<int, 3>> runs;
+  int count = 0;
+  for (const auto [offset, length] : map.requests) {
+    runs.push_back({static_cast<int>(offset), static_cast<int>(length), std::exchange(count, count + static_cast<int>(length))});
+  }
+  std::ranges::sort(runs);
+  std::array<HostTypes::Ints, 3> columns;
+  for (const auto& run : runs) {
+    for (std::size_t i = 0; i < run.size(); ++i) columns[i].push_back(run[i]);
+  }
+  HostTypes host;
+  const auto list = [&](const HostTypes::Ints& starts, int64_t elements) {
+    MPI_Datatype type = host.make(MPI_Type_indexed, static_cast<int>(runs.size()), columns[1], starts, element);
+    return HostTypes::committed(host.make(MPI_Type_create_resized, type, 0, elements * flatten(element).size()));
+  };
+  const Workload work{list(columns[2], count), variables, element, list(columns[0], map.elements)};
+  io.view(work);
+  io.write(work, memory);
+}
+
+void race_map(Figures& figures, const std::string& path, int64_t element_size) {
+  constexpr int variables = 100;
+  const DecompositionMap map = read_map(path);
+  List in_bytes = map.requests;
+  for (Segment& request : in_bytes) request = {request.offset * element_size, request.length * element_size};
+  const int64_t size = from_segments(in_bytes).size();
+  const Bytes memory = Random(world_rank()).bytes(size * variables);
+  Samples samples;
+  SameFile same_file;
+  for (int round = 0; round < 7; ++round) {
+    for (const std::string method : {"default", "file"}) {
+      const ScratchFile scratch;
+      Method io(method, scratch);
+      samples["write_" + method].push_back(time_collective([&] {
+        if (method == "default") return write_sorted(io, map, element_size == 8 ? MPI_DOUBLE : MPI_FLOAT, variables, memory.data());
+        const Layout request = from_segments(in_bytes);
+        std::vector<WritePiece> pieces;
+        pieces.reserve(variables);
+        for (int64_t i = 0; i < variables; ++i) pieces.push_back({&memory[at(i * size)], size, MPI_BYTE, request, i * map.elements * element_size});
+        io.file().write_all(pieces);
+      }));
+      if (round == 0) same_file.check(scratch, method);
+    }
+  }
+  record(figures, samples);
+}
+
+/// The most that any rank adds to its memory or sends, in a write and a read.
+void count_costs(Figures& figures, const std::string& name, int64_t size) {
+  HostTypes host;
+  const Workload work = make_workload(host, name, size);
+  const Layout layout = contiguous(work.count, flatten(work.memory_type));
+  Bytes memory(at(layout.true_upper_bound()), static_cast<std::byte>(world_rank() + 1));
+  const ScratchFile scratch;
+  Method io("file", scratch);
+  IoReport report;
+  const double added = added_memory([&] {
+    io.view(work);
+    io.write(work, memory.data());
+    report = io.file().last_report();
+    fill(layout, memory.data(), 1, std::byte{});
+    io.read(work, memory.data());
+  });
+  require(std::ranges::count(memory, static_cast<std::byte>(world_rank() + 1)) == std::ssize(memory), "the data read back");
+  const auto most = [&](const char* figure, auto own) {
+    auto value = static_cast<double>(own);
+    MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+    figures[figure] = value;
+  };
+  most("added_memory", added);
+  most("messages", report.messages);
+  most("metadata_messages", report.metadata_messages);
+  most("metadata_bytes", report.metadata_bytes);
+}
+
+}  // namespace
+
+void add_io_cases() {
+  const int64_t size = std::stoll(setting("TYPEFLAT_BENCH_MIB", "32")) * mib;
+  for (const std::string& name : workload_names()) {
+    add_case("io/" + name, [=](Figures& figures) { race_workload(figures, name, size); });
+    add_case("costs/" + name, [=](Figures& figures) { count_costs(figures, name, size); });
+  }
+  for (const std::string name : {"contiguous", "block3d", "pencil", "cyclic8"}) {
+    for (const int64_t small : {4 * kib, 64 * kib, mib}) {
+      add_case("cycle/" + name + '/' + std::to_string(small), [=](Figures& figures) { race_cycles(figures, name, small); });
+    }
+  }
+  std::istringstream maps(setting("TYPEFLAT_BENCH_MAPS", ""));
+  for (std::string path, element_size; std::getline(maps, path, ':') && std::getline(maps, element_size, ',');) {
+    add_case("map/" + std::filesystem::path(path).stem().string(), [=](Figures& figures) { race_map(figures, path, std::stoll(element_size)); });
+  }
+}
+
+}  // namespace typeflat::bench

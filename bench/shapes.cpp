@@ -1,8 +1,8 @@
 #include "shapes.hpp"
 
-#include <cmath>
+
 #include <cstring>
-#include <numeric>
+
 
 namespace typeflat::bench {
 namespace {
@@ -182,10 +182,9 @@ class Shapes {
   }
 
   [[nodiscard]] int side(int64_t item_size, int dimensions) const {
-    const double items = static_cast<double>(size_) / static_cast<double>(item_size);
-    return std::max(1, static_cast<int>(std::lround(std::pow(items, 1.0 / dimensions))));
-  }
-  [[nodiscard]] int items(int64_t item_size) const { return side(item_size, 1); }
+    return nearest_side(size_, item_size, dimensions);
+}
+[[nodiscard]] int items(int64_t item_size) const { return side(item_size, 1); }
 
   /// `n` sorted indices out of `n * spread`.
   Ints sample(int n, int spread) {

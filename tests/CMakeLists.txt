@@ -57,3 +57,27 @@ target_link_libraries(mpi_tests PRIVATE mpi_test_support)
 add_mpi_test(mpi.1 1 mpi_tests)
 add_mpi_test(mpi.2 2 mpi_tests "an illegal view*")
 add_mpi_test(mpi.large 1 mpi_tests "[large]")
+
+add_executable(io_tests io/failure_test.cpp io/file_test.cpp io/random_test.cpp)
+target_link_libraries(io_tests PRIVATE mpi_test_support)
+
+# Cases tagged [2] are written for two ranks.
+function(add_io_tests prefix)
+  foreach(ranks 1 3 4 7)
+    add_mpi_test(${prefix}.${ranks} ${ranks} io_tests "~[2]~[.]")
+  endforeach()
+  add_mpi_test(${prefix}.2 2 io_tests)
+  add_mpi_test(${prefix}.full_disk 2 io_tests "[mount]")
+  set_tests_properties(${prefix}.full_disk PROPERTIES SKIP_REGULAR_EXPRESSION "skipped:")
+endfunction()
+
+add_io_tests(io)
+add_mpi_test(io.large 1 io_tests "[large]")
+
+include(CheckSymbolExists)
+set(CMAKE_REQUIRED_LIBRARIES MPI::MPI_C)
+check_symbol_exists(OPEN_MPI mpi.h host_is_open_mpi)
+if(host_is_open_mpi)
+  list(APPEND mpi_environment OMPI_MCA_io=^ompio)
+  add_io_tests(io.romio)
+endif()

@@ -2,5 +2,6 @@
 
 #include "typeflat/core.hpp"
 #include "typeflat/datatype.hpp"
+#include "typeflat/file.hpp"
 #include "typeflat/stage.hpp"
 #include "typeflat/view.hpp"

@@ -26,9 +26,11 @@ class TypedBuffer {
   [[nodiscard]] std::byte* memory() const { return memory_; }
   [[nodiscard]] bool is_contiguous() const { return size_ == 0 || (!root().body && !root().list); }
   [[nodiscard]] bool prefetches() const { return plan_->prefetches; }
- /// How much to copy at a time: `usual`, or enough columns of a transpose to use whole cache lines, up to `most`.
+ /// Whether the units of the root are columns that share cache lines.
+  [[nodiscard]] bool is_transposed() const { return size_ != 0 && root().body && root().inner != nullptr && root().block != 0; }
+  /// How much to copy at a time: `usual`, or enough columns of a transpose to use whole cache lines, up to `most`.
   [[nodiscard]] int64_t piece(int64_t usual, int64_t most) const {
-    if (size_ == 0 || !root().body || root().inner == nullptr || root().block == 0) return usual;
+    if (!is_transposed()) return usual;
     return std::clamp(std::min(root().unit_size, most) * divide_up(192, std::abs(root().stride) + 1), usual, std::max(usual, most));
   }
   [[nodiscard]] const Step& root() const { return *plan_->root; }

@@ -27,6 +27,8 @@ struct Plan : Derived {
 enum class Swap : std::uint8_t { No, Yes };
 
 std::unique_ptr<Plan> plan_one(const NodePtr& node, Swap swap = Swap::No);
+/// For a pattern that is only ever copied a cached window at a time.
+std::unique_ptr<Plan> plan_windowed(const NodePtr& node, Swap swap = Swap::No);
 std::unique_ptr<Plan> plan_many(const NodePtr& node, int64_t extent, Swap swap = Swap::No, bool large = false);
 
 /// The cached plan for `count` instances of a Layout that is not empty.

@@ -245,10 +245,15 @@ position += length;
 
 }  // namespace
 
-std::unique_ptr<Plan> plan_one(const NodePtr& node, Swap swap) {
+std::unique_ptr<Plan> plan_windowed(const NodePtr& node, Swap swap) {
   auto plan = std::make_unique<Plan>();
   plan->root = &Planner(*plan, swap).step_for(node);
   plan->units_per_instance = plan->root->units;
+  return plan;
+}
+
+std::unique_ptr<Plan> plan_one(const NodePtr& node, Swap swap) {
+  auto plan = plan_windowed(node, swap);
   plan->prefetches = large_count(*node) == 1 && add_prefetching(*plan->root);
   return plan;
 }

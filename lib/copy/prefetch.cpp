@@ -14,13 +14,20 @@ int64_t lines_of(const Node& node) { return std::min(node.segments + (node.size 
 
 void wrap(Step& step, int64_t ahead, int64_t units_at_once) {
   step.ahead = ahead;
-  step.block = std::max<int64_t>(units_at_once, 1);
+  step.units_prefetched = std::max<int64_t>(units_at_once, 1);
   step.wrapped = std::exchange(step.kernels, prefetching_kernels());
 }
 
 /// `ahead` is the distance to the same place a few iterations of an enclosing loop later, or 0.
 bool visit(Step& step, int64_t ahead, int& budget) {
-  if (--budget < 0 || step.block != 0) return false;  // The kernels that work in blocks reorder their accesses.
+  if (--budget < 0) return false;
+  if (step.wrapped[Pack] != nullptr) return true;
+  if (step.block != 0) {
+    // Hardware loses track of passes over one block after another. The other blocked kernels go their own way.
+    const bool is_fieldwise_loop = step.body && !step.fields.empty() && step.body->span() <= longest_run && step.units >= 4 * step.block;
+    if (is_fieldwise_loop) wrap(step, 2 * step.block * step.stride, step.block / 2);
+    return is_fieldwise_loop;
+  }
   if (step.body && std::abs(step.stride) < (int64_t{1} << 40)) {
     const int64_t lines = lines_of(*step.body);
     const bool is_dense = std::abs(step.stride) < step.body->span() + 64;

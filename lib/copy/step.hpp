@@ -68,6 +68,7 @@ struct Step {
 
   Kernels wrapped{};  ///< What the kernels call after prefetching.
   int64_t ahead = 0;  ///< How far ahead they prefetch, in bytes; 0 for a table that looks ahead in itself.
+  int64_t units_prefetched = 0;  ///< At a time.
 
   Array<std::int32_t> own_offsets;
   Array<int64_t> own_ends;

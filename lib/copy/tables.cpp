@@ -159,7 +159,7 @@ void plan_shuffle(Step& step, Swap swap) {
 
   // Costs in half cycles, measured on Zen 4.
   const auto cost = [&](Direction direction, int64_t vectors) {
-    if (width < 64) return 2 + (2 * vectors);
+    if (width < 64) return 1 + (2 * vectors);
     return direction == Pack ? 3 + (4 * vectors) : 1 + (5 * vectors);
   };
 int64_t periods = 0;

@@ -8,11 +8,6 @@
 namespace typeflat::test {
 namespace {
 
-Bytes bytes_of(const std::vector<int>& values) {
-  const auto bytes = std::as_bytes(std::span(values));
-  return {bytes.begin(), bytes.end()};
-}
-
 TEST_CASE("staged writes and reads through random views match the model") {
   int views = 0;
   for (const int64_t seed : seeds(300)) {

@@ -92,9 +92,9 @@ Bytes ScratchFile::contents() const {
   return bytes;
 }
 
-MPI_File ScratchFile::open(int mode) const {
+MPI_File ScratchFile::open(int mode, MPI_Info info) const {
   MPI_File file = MPI_FILE_NULL;
-  if (MPI_File_open(comm_, path_.c_str(), mode, MPI_INFO_NULL, &file) != MPI_SUCCESS) throw std::runtime_error("cannot open " + path_);
+  if (MPI_File_open(comm_, path_.c_str(), mode, info, &file) != MPI_SUCCESS) throw std::runtime_error("cannot open " + path_);
   return file;
 }
 

@@ -66,7 +66,7 @@ class ScratchFile {
   [[nodiscard]] const std::string& path() const { return path_; }
   /// Collective: what the file holds once every rank is here.
   [[nodiscard]] Bytes contents() const;
-  [[nodiscard]] MPI_File open(int mode = MPI_MODE_RDWR) const;
+  [[nodiscard]] MPI_File open(int mode = MPI_MODE_RDWR, MPI_Info info = MPI_INFO_NULL) const;
 
  private:
   MPI_Comm comm_;

@@ -40,6 +40,11 @@ std::string mismatch(const std::function<void()>& action, ErrorClass error_class
   return "no error";
 }
 
+Bytes bytes_of(const std::vector<int>& values) {
+  const auto bytes = std::as_bytes(std::span(values));
+  return {bytes.begin(), bytes.end()};
+}
+
 Bytes from_hex(std::string_view hex) {
   Bytes bytes;
   for (std::size_t i = 0; i < hex.size(); i += 2) {

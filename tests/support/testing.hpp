@@ -51,6 +51,7 @@ class Random {
 std::string mismatch(const std::function<void()>& action, ErrorClass error_class, const std::string& text);
 
 Bytes from_hex(std::string_view hex);
+Bytes bytes_of(const std::vector<int>& values);
 
 }  // namespace typeflat::test
 

@@ -45,7 +45,7 @@ Kernels fieldwise_kernels();
 /// Like the nested and sequence kernels, but `block` units of every entry at a time.
 Kernels interleaved_kernels();
 
-/// `block` units at a time through `wrapped`, after prefetching the runs that come later.
+/// A few units at a time through `wrapped`, after prefetching the runs that come later.
 Kernels prefetching_kernels();
 
 using ListCopy = int64_t (*)(std::span<const Segment>, const void*, ListPosition&, std::span<const Segment>, void*,

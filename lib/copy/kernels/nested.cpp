@@ -96,9 +96,9 @@ void prefetch_units(const Step& step, const std::byte* memory, int64_t first, in
 
 template <Direction Dir>
 void prefetching(const Step& step, std::byte* memory, std::byte* packed, int64_t first, int64_t count, int64_t rows, int64_t row_stride) {
-  if (count == step.units && step.block >= count) {
+  if (count == step.units && step.units_prefetched >= count) {
     for (int64_t together = 0; rows > 0; rows -= together, memory += together * row_stride, packed += together * step.size) {
-      together = std::min(step.block / count, rows);
+      together = std::min(step.units_prefetched / count, rows);
       for (int64_t row = 0; row < together; ++row) prefetch_units(step, memory + (row * row_stride), 0, count);
       step.wrapped[Dir](step, memory, packed, 0, count, together, row_stride);
     }
@@ -106,8 +106,8 @@ void prefetching(const Step& step, std::byte* memory, std::byte* packed, int64_t
   }
   const int64_t start = step.position_of(first);
   for (; rows > 0; --rows, memory += row_stride, packed += step.size) {
-    for (int64_t unit = first; unit < first + count; unit += step.block) {
-      const int64_t units = std::min(step.block, first + count - unit);
+    for (int64_t unit = first; unit < first + count; unit += step.units_prefetched) {
+      const int64_t units = std::min(step.units_prefetched, first + count - unit);
       prefetch_units(step, memory, unit, units);
       step.wrapped[Dir](step, memory, packed + (step.position_of(unit) - start), unit, units, 1, 0);
     }

@@ -1,0 +1,193 @@
+#include "storage.hpp"
+
+#include <fcntl.h>
+#include <linux/magic.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <system_error>
+
+#include "hints.hpp"
+#include "stopwatch.hpp"
+
+namespace typeflat::detail {
+namespace {
+
+constexpr int64_t largest_call = int64_t{1} << 30;
+constexpr int populate_write = 23;  // MADV_POPULATE_WRITE, which older headers lack.
+
+std::optional<ErrorClass> class_of_errno(int number) {
+  switch (number) {
+    case ENOSPC: return ErrorClass::NoSpace;
+    case EDQUOT: return ErrorClass::Quota;
+    case EROFS: return ErrorClass::ReadOnly;
+    case EFBIG:
+    case EIO: return ErrorClass::Io;
+    case EISDIR: return ErrorClass::BadFile;
+    default: return std::nullopt;
+  }
+}
+
+int64_t bytes_in(const MPI_Status& status) {
+  int count = 0;
+  MPI_Get_count(&status, MPI_BYTE, &count);
+  return std::max(count, 0);
+}
+
+}  // namespace
+
+Storage::Storage(std::string path, int amode, MPI_Info info, IoReport& report) : path_(std::move(path)), report_(report) {
+  errno = 0;
+  check_call(MPI_File_open(MPI_COMM_SELF, path_.c_str(), amode, info, &host_), "open");
+  MPI_File_set_errhandler(host_, MPI_ERRORS_RETURN);
+  struct statfs system{};
+  if (statfs(path_.c_str(), &system) != 0) return;
+  const auto type = static_cast<std::uint32_t>(system.f_type);
+  const bool maps_safely = type == EXT4_SUPER_MAGIC || type == XFS_SUPER_MAGIC || type == TMPFS_MAGIC;
+  constexpr std::uint32_t zfs_magic = 0x2fc12fc1;
+  is_local_ = maps_safely || type == BTRFS_SUPER_MAGIC || type == F2FS_SUPER_MAGIC || type == OVERLAYFS_SUPER_MAGIC || type == zfs_magic;
+  if (maps_safely && (amode & MPI_MODE_RDONLY) == 0) descriptor_ = open(path_.c_str(), O_RDWR | O_CLOEXEC);
+}
+
+Storage::~Storage() {
+  if (has_mapped_) fsync(descriptor_);
+  if (descriptor_ >= 0) ::close(descriptor_);
+  if (host_ != MPI_FILE_NULL && !is_finalized()) MPI_File_close(&host_);
+}
+
+void Storage::check_call(int code, const char* action) const {
+  if (code == MPI_SUCCESS) return;
+  const int number = errno;
+  const std::string what = std::string(action) + " of \"" + path_ + '"';
+  if (const auto error_class = class_of_errno(number)) fail(*error_class, what, " failed: ", std::generic_category().message(number));
+  fail_as_host(code, what);
+}
+
+int64_t Storage::stripe() const {
+  MPI_Info info = MPI_INFO_NULL;
+  check(MPI_File_get_info(host_, &info), "MPI_File_get_info");
+  const int64_t size = std::strtoll(hint_in(info, "striping_unit").c_str(), nullptr, 10);
+  MPI_Info_free(&info);
+  return std::max<int64_t>(size, 0);
+}
+
+int64_t Storage::size() const {
+  MPI_Offset size = 0;
+  errno = 0;
+  check_call(MPI_File_get_size(host_, &size), "size query");
+  return size;
+}
+
+void Storage::write(int64_t offset, const std::byte* data, int64_t size) {
+  const Stopwatch watch(report_.io_seconds);
+  // Open MPI reports a failed write as a short one; trying the rest brings out the cause.
+  for (int64_t done = 0; done < size;) {
+    MPI_Status status{};
+    errno = 0;
+    check_call(MPI_File_write_at(host_, offset + done, data + done, static_cast<int>(std::min(size - done, largest_call)), MPI_BYTE, &status), "write");
+    const int64_t written = bytes_in(status);
+    if (written == 0 || written > size - done) check_call(MPI_ERR_IO, "write");
+    done += written;
+    ++report_.file_calls;
+    report_.file_bytes += written;
+  }
+}
+
+int64_t Storage::read(int64_t offset, std::byte* data, int64_t size) {
+  const Stopwatch watch(report_.io_seconds);
+  int64_t done = 0;
+  while (done < size) {
+    MPI_Status status{};
+    errno = 0;
+    check_call(MPI_File_read_at(host_, offset + done, data + done, static_cast<int>(std::min(size - done, largest_call)), MPI_BYTE, &status), "read");
+    const int64_t got = bytes_in(status);
+    ++report_.file_calls;
+    if (got > size - done || (got == 0 && class_of_errno(errno))) check_call(MPI_ERR_IO, "read");
+    if (got == 0) break;
+    done += got;
+  }
+  report_.file_bytes += done;
+  return done;
+}
+
+bool Storage::write_mapped(int64_t offset, int64_t size, const std::function<void(std::byte*)>& store) {
+  const int64_t skip = offset % getpagesize();
+  const std::size_t length = as_size(skip + size);
+  const auto unmap = [&](void* address) {
+    const Stopwatch watch(report_.io_seconds);
+    munmap(address, length);
+  };
+  void* address = MAP_FAILED;
+  bool is_populated = false;
+  {
+    const Stopwatch watch(report_.io_seconds);
+    if (fallocate(descriptor_, 0, offset, size) != 0) return false;
+    address = mmap(nullptr, length, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor_, offset - skip);
+    if (address == MAP_FAILED) return false;
+    // Faulting the pages in now makes a full disk an error here, and not a signal later.
+    is_populated = madvise(address, length, populate_write) == 0;
+  }
+  const std::unique_ptr<void, decltype(unmap)> mapping(address, unmap);
+  if (!is_populated) return false;
+  has_mapped_ = true;
+  store(static_cast<std::byte*>(address) + skip);
+  ++report_.file_calls;
+  ++report_.mapped_windows;
+  report_.file_bytes += size;
+  return true;
+}
+
+void Storage::resize(int64_t size) {
+  errno = 0;
+  check_call(MPI_File_set_size(host_, size), "resizing");
+}
+
+void Storage::preallocate(int64_t size) {
+  errno = 0;
+  if (size == 0 || (descriptor_ >= 0 && fallocate(descriptor_, 0, 0, size) == 0)) return;
+  check_call(class_of_errno(errno) ? MPI_ERR_IO : MPI_File_preallocate(host_, size), "preallocation");
+}
+
+void Storage::set_info(MPI_Info info) {
+  if (info != MPI_INFO_NULL) check(MPI_File_set_info(host_, info), "MPI_File_set_info");
+}
+
+/// The host flushes only what it wrote itself.
+void Storage::flush_mapped() {
+  if (std::exchange(has_mapped_, false) && fsync(descriptor_) != 0) check_call(MPI_ERR_IO, "sync");
+}
+
+void Storage::sync() {
+  flush_mapped();
+  errno = 0;
+  check_call(MPI_File_sync(host_), "sync");
+}
+
+void Storage::close() {
+ flush_mapped();
+ if (descriptor_ >= 0) ::close(std::exchange(descriptor_, -1));
+  errno = 0;
+  MPI_File host = std::exchange(host_, MPI_FILE_NULL);
+  check_call(MPI_File_close(&host), "close");
+}
+
+void Storage::remove() const {
+  errno = 0;
+  check_call(MPI_File_delete(path_.c_str(), MPI_INFO_NULL), "deletion");
+}
+
+int64_t file_size_limit() {
+  rlimit limit{};
+  getrlimit(RLIMIT_FSIZE, &limit);
+  return static_cast<int64_t>(std::min<rlim_t>(limit.rlim_cur, INT64_MAX));
+}
+
+void require_within_limit(int64_t end, int64_t limit) {
+  if (end > limit) fail(ErrorClass::Io, "the file would reach byte ", end, ", beyond the file size limit (RLIMIT_FSIZE) of ", limit);
+}
+
+}  // namespace typeflat::detail

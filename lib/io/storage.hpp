@@ -1,0 +1,57 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "host.hpp"
+#include "typeflat/io_report.hpp"
+
+namespace typeflat::detail {
+
+/// This rank's handles on a file. Nothing here is collective: the host's handle is on `MPI_COMM_SELF`, with a
+/// view of plain bytes, so that a failure cannot leave another rank waiting inside the host.
+class Storage {
+ public:
+  Storage(std::string path, int amode, MPI_Info info, IoReport& report);
+  Storage(const Storage&) = delete;
+  Storage& operator=(const Storage&) = delete;
+  ~Storage();
+
+  [[nodiscard]] bool is_local() const { return is_local_; }
+  [[nodiscard]] bool can_map() const { return descriptor_ >= 0; }
+  /// The stripe size that the host reports, or 0.
+  [[nodiscard]] int64_t stripe() const;
+  [[nodiscard]] int64_t size() const;
+
+  /// Writes every byte, or throws.
+  void write(int64_t offset, const std::byte* data, int64_t size);
+  /// Returns the bytes read, which are fewer only at the end of the file.
+  int64_t read(int64_t offset, std::byte* data, int64_t size);
+  /// Allocates and maps [offset, offset + size), and lets `store` write to it. Returns false if it could not.
+  bool write_mapped(int64_t offset, int64_t size, const std::function<void(std::byte*)>& store);
+
+  void resize(int64_t size);
+  void preallocate(int64_t size);
+  void set_info(MPI_Info info);
+  void sync();
+  void close();
+  void remove() const;
+
+ private:
+  void flush_mapped();
+  /// Throws unless `code` is success, with the cause from `errno` where that tells more than the host.
+  void check_call(int code, const char* action) const;
+
+  std::string path_;
+  IoReport& report_;
+  MPI_File host_ = MPI_FILE_NULL;
+  int descriptor_ = -1;
+  bool is_local_ = false;
+  bool has_mapped_ = false;
+};
+
+/// The offset beyond which a write would raise SIGXFSZ in this process.
+int64_t file_size_limit();
+void require_within_limit(int64_t end, int64_t limit);
+
+}  // namespace typeflat::detail
