@@ -20,7 +20,8 @@ void trillion_blocks(Figures& figures) {
   for (MPI_Datatype type : types) {
     const double start = MPI_Wtime();
     const Layout layout = flatten(type);
-    const bool right = layout.segment_count() == int64_t{n} * n * n && layout.offset_at(layout.size() - 1) == layout.extent() - 1;
+    const bool right = layout.segment_count() == int64_t{n} * n * n &&
+                       layout.offset_at(layout.size() - 1) == layout.extent() - 1;
     times.push_back(MPI_Wtime() - start);
     require(right, "a trillion blocks");
   }
@@ -34,7 +35,8 @@ void index_list(Figures& figures, const std::string& kind, int n) {
   Ints starts(at(n));
   for (int i = 0, end = 0; i < n; ++i) {
     if (kind == "ragged") lengths[at(i)] = static_cast<int>(random.between(1, 8));
-    starts[at(i)] = end + (kind == "strided" ? 1 + (i % 100 == 0 ? 7 : 0) : static_cast<int>(random.between(0, 3)));
+    starts[at(i)] =
+        end + (kind == "strided" ? 1 + (i % 100 == 0 ? 7 : 0) : static_cast<int>(random.between(0, 3)));
     end = starts[at(i)] + lengths[at(i)];
   }
   if (kind == "unsorted") random.shuffle(starts);
@@ -45,9 +47,12 @@ void index_list(Figures& figures, const std::string& kind, int n) {
     MPI_Datatype type = host.make(MPI_Type_indexed, n, lengths, starts, MPI_FLOAT);
     Ints integers((2 * at(n)) + 1);  // Already paged in, so that the peer's time is the least that it can be.
     MPI_Datatype child = MPI_DATATYPE_NULL;
-    contents.push_back(time_collective([&] { MPI_Type_get_contents(type, (2 * n) + 1, 0, 1, integers.data(), nullptr, &child); }));
+    contents.push_back(time_collective(
+        [&] { MPI_Type_get_contents(type, (2 * n) + 1, 0, 1, integers.data(), nullptr, &child); }));
     ours.push_back(time_collective([&] { flatten(type); }));
-    require(flatten(type).offset_at(flatten(type).size() - 1) == (int64_t{4} * (starts.back() + lengths.back())) - 1, "index list");
+    require(flatten(type).offset_at(flatten(type).size() - 1) ==
+                (int64_t{4} * (starts.back() + lengths.back())) - 1,
+            "index list");
   }
   figures["per_entry"] = (median(ours) - median(contents)) / n;
 }
@@ -59,14 +64,16 @@ void listing(Figures& figures, int64_t rows) {
   List batch(1024);
   figures["segments"] = static_cast<double>(segments);
   race(figures, {{"whole", [&] { require(layout.segment_list().back() == last, "whole list"); }},
-                 {"lazy", [&] {
+                 {"lazy",
+                  [&] {
                     int64_t total = 0;
                     for (const Segment segment : layout.segments()) total += segment.length;
                     require(total == layout.size(), "lazy list");
                   }},
                  {"batches", [&] {
                     std::size_t total = 0;
-                    for (int64_t position = 0; position < layout.size();) total += layout.next_segments(position, batch);
+                    for (int64_t position = 0; position < layout.size();)
+                      total += layout.next_segments(position, batch);
                     require(total == at(segments), "batches");
                   }}});
 }
@@ -86,11 +93,13 @@ void add_flatten_cases() {
   add_case("flatten/cache_hit", cache_hit);
   for (const std::string kind : {"sorted", "unsorted", "ragged", "strided"}) {
     for (const int n : {1000000, 10000000}) {
-      add_case("flatten/list/" + kind + '/' + std::to_string(n), [=](Figures& figures) { index_list(figures, kind, n); });
+      add_case("flatten/list/" + kind + '/' + std::to_string(n),
+               [=](Figures& figures) { index_list(figures, kind, n); });
     }
   }
   for (const int64_t rows : {100, 10000}) {
-    add_case("flatten/segments/" + std::to_string(rows * 1000), [=](Figures& figures) { listing(figures, rows); });
+    add_case("flatten/segments/" + std::to_string(rows * 1000),
+             [=](Figures& figures) { listing(figures, rows); });
   }
 }
 

@@ -124,7 +124,9 @@ int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   try {
     if (world_rank() != 0) {
-      const auto is_output = [](std::string_view argument) { return argument.starts_with("--benchmark_out"); };
+      const auto is_output = [](std::string_view argument) {
+        return argument.starts_with("--benchmark_out");
+      };
       argc = static_cast<int>(std::remove_if(argv, argv + argc, is_output) - argv);
     }
     benchmark::Initialize(&argc, argv);

@@ -23,7 +23,8 @@ class Method {
     }
     if (name == "file") {
       std::istringstream hints(setting("TYPEFLAT_BENCH_HINTS", ""));
-      for (std::string key, value; std::getline(hints, key, '=') && std::getline(hints, value, ',');) info.set(key.c_str(), value);
+      for (std::string key, value; std::getline(hints, key, '=') && std::getline(hints, value, ',');)
+        info.set(key.c_str(), value);
       file_.emplace(MPI_COMM_WORLD, scratch.path(), MPI_MODE_RDWR, info.get());
     } else {
       host_ = scratch.open(MPI_MODE_RDWR, info.get());
@@ -87,7 +88,9 @@ class SameFile {
     MPI_Barrier(MPI_COMM_WORLD);
     const auto size = static_cast<int64_t>(std::filesystem::file_size(scratch.path()));
     std::string part(at((size / world_size()) + 1), '\0');
-    std::ifstream(scratch.path(), std::ios::binary).seekg(std::ssize(part) * world_rank()).read(part.data(), std::ssize(part));
+    std::ifstream(scratch.path(), std::ios::binary)
+        .seekg(std::ssize(part) * world_rank())
+        .read(part.data(), std::ssize(part));
     const std::size_t hash = std::hash<std::string>()(part);
     require(hash == hash_.value_or(hash), "the file that " + method + " wrote");
     hash_ = hash;
@@ -104,7 +107,9 @@ struct Memory {
   Bytes values;
 
   explicit Memory(const Workload& work)
-      : layout(contiguous(work.count, flatten(work.memory_type))), bytes(shared_buffer(0, layout.true_upper_bound())), values(Random(world_rank()).bytes(layout.size())) {
+      : layout(contiguous(work.count, flatten(work.memory_type))),
+        bytes(shared_buffer(0, layout.true_upper_bound())),
+        values(Random(world_rank()).bytes(layout.size())) {
     unpack(layout, values, bytes.data(), 1);
   }
   void erase() const { fill(layout, bytes.data(), 1, std::byte{}); }
@@ -114,6 +119,17 @@ struct Memory {
     require(std::memcmp(found.data(), values.data(), found.size()) == 0, "the data that " + method + " read");
   }
 };
+
+/// A hypervisor may take back pages that lie free, and the first write to one then costs five times as much.
+/// Filling and deleting a file just before a run gives every method pages that are present.
+void warm_free_pages(int64_t size) {
+  const ScratchFile scratch({}, MPI_COMM_SELF);
+  const auto chunk = shared_buffer(2, 4 * mib);
+  std::ofstream out(scratch.path(), std::ios::binary);
+  for (int64_t done = 0; done < 4 * size; done += std::ssize(chunk))
+    out.write(reinterpret_cast<const char*>(chunk.data()), std::ssize(chunk));
+  MPI_Barrier(MPI_COMM_WORLD);
+}
 
 using Samples = std::map<std::string, std::vector<double>>;
 
@@ -127,7 +143,9 @@ void race_workload(Figures& figures, const std::string& name, int64_t size) {
   for (int round = 0; round < 9; ++round) {
     for (const std::string method : {"default", "tuned", "staged", "file", "contiguous"}) {
       // Slow methods get fewer rounds, and staging is only of use where memory has gaps.
-      if (round > 0 && !samples["write_" + method].empty() && samples["write_" + method][0] * round > 1) continue;
+      if (const auto& earlier = samples["write_" + method];
+          !earlier.empty() && std::ranges::min(earlier) * round > 1)
+        continue;
       HostTypes host;
       Workload work = make_workload(host, name, size);
       HostTypes other_host;
@@ -136,6 +154,7 @@ void race_workload(Figures& figures, const std::string& name, int64_t size) {
       if (method == "staged" && flatten(twin.memory_type).is_contiguous(twin.count)) continue;
       if (method == "contiguous") work = make_workload(host, method, bytes * work.steps / 8 * 8);
       const Memory memory(method == "contiguous" ? work : twin);
+      warm_free_pages(size);
       const ScratchFile scratch;
       Method io(method, scratch);
       samples["write_" + method].push_back(time_collective([&] {
@@ -153,24 +172,29 @@ void race_workload(Figures& figures, const std::string& name, int64_t size) {
   record(figures, samples);
 }
 
-/// As HDF5 and PnetCDF do it: new types and a new view for every transfer. Another size in between defeats every cache.
+/// As HDF5 and PnetCDF do it: new types and a new view for every transfer. Another size in between defeats
+/// every cache.
 void race_cycles(Figures& figures, const std::string& name, int64_t size) {
   Samples samples;
   const std::array<ScratchFile, 2> scratches;
   Method host_io("default", scratches[0]);
   Method file_io("file", scratches[1]);
-  const std::vector<std::pair<std::string, int64_t>> calls{{"write_", size}, {"other_", size / 2}, {"read_", size}, {"other_", size / 2}};
- HostTypes largest;
-  const auto memory = shared_buffer(0, flatten(make_workload(largest, name, 2 * size).memory_type).extent() + (4 * size));
+  const std::vector<std::pair<std::string, int64_t>> calls{
+      {"write_", size}, {"other_", size / 2}, {"read_", size}, {"other_", size / 2}};
+  HostTypes largest;
+  const auto memory =
+      shared_buffer(0, flatten(make_workload(largest, name, 2 * size).memory_type).extent() + (4 * size));
   for (int round = 0; round < (size < mib ? 201 : 31); ++round) {
     for (const auto& [method, io] : {std::pair("default", &host_io), std::pair("file", &file_io)}) {
       for (const auto& [direction, bytes] : calls) {
-        samples[direction + method].push_back(time_collective([&, io = io, is_write = direction == "write_", bytes = bytes] {
-          HostTypes host;
-          const Workload work = make_workload(host, name, bytes);
-          io->view(work);
-          is_write ? io->write(work, memory.data()) : io->read(work, shared_buffer(1, std::ssize(memory)).data());
-        }));
+        samples[direction + method].push_back(
+            time_collective([&, io = io, is_write = direction == "write_", bytes = bytes] {
+              HostTypes host;
+              const Workload work = make_workload(host, name, bytes);
+              io->view(work);
+              is_write ? io->write(work, memory.data())
+                       : io->read(work, shared_buffer(1, std::ssize(memory)).data());
+            }));
       }
     }
   }
@@ -179,11 +203,13 @@ void race_cycles(Figures& figures, const std::string& name, int64_t size) {
 }
 
 /// The peer sorts the list, describes memory to match, and writes all variables through one view.
-void write_sorted(Method& io, const DecompositionMap& map, MPI_Datatype element, int variables, const std::byte* memory) {
+void write_sorted(Method& io, const DecompositionMap& map, MPI_Datatype element, int variables,
+                  const std::byte* memory) {
   std::vector<std::array<int, 3>> runs;
   int count = 0;
   for (const auto [offset, length] : map.requests) {
-    runs.push_back({static_cast<int>(offset), static_cast<int>(length), std::exchange(count, count + static_cast<int>(length))});
+    runs.push_back({static_cast<int>(offset), static_cast<int>(length),
+                    std::exchange(count, count + static_cast<int>(length))});
   }
   std::ranges::sort(runs);
   std::array<HostTypes::Ints, 3> columns;
@@ -192,8 +218,10 @@ void write_sorted(Method& io, const DecompositionMap& map, MPI_Datatype element,
   }
   HostTypes host;
   const auto list = [&](const HostTypes::Ints& starts, int64_t elements) {
-    MPI_Datatype type = host.make(MPI_Type_indexed, static_cast<int>(runs.size()), columns[1], starts, element);
-    return HostTypes::committed(host.make(MPI_Type_create_resized, type, 0, elements * flatten(element).size()));
+    MPI_Datatype type =
+        host.make(MPI_Type_indexed, static_cast<int>(runs.size()), columns[1], starts, element);
+    return HostTypes::committed(
+        host.make(MPI_Type_create_resized, type, 0, elements * flatten(element).size()));
   };
   const Workload work{list(columns[2], count), variables, element, list(columns[0], map.elements)};
   io.view(work);
@@ -208,20 +236,28 @@ void race_map(Figures& figures, const std::string& path, int64_t element_size) {
   const int64_t size = from_segments(in_bytes).size();
   const Bytes memory = Random(world_rank()).bytes(size * variables);
   Samples samples;
-  SameFile same_file;
   for (int round = 0; round < 7; ++round) {
     for (const std::string method : {"default", "file"}) {
+      warm_free_pages(std::ssize(memory));
       const ScratchFile scratch;
       Method io(method, scratch);
       samples["write_" + method].push_back(time_collective([&] {
-        if (method == "default") return write_sorted(io, map, element_size == 8 ? MPI_DOUBLE : MPI_FLOAT, variables, memory.data());
+        if (method == "default")
+          return write_sorted(io, map, element_size == 8 ? MPI_DOUBLE : MPI_FLOAT, variables, memory.data());
         const Layout request = from_segments(in_bytes);
         std::vector<WritePiece> pieces;
         pieces.reserve(variables);
-        for (int64_t i = 0; i < variables; ++i) pieces.push_back({&memory[at(i * size)], size, MPI_BYTE, request, i * map.elements * element_size});
+        for (int64_t i = 0; i < variables; ++i)
+          pieces.push_back({&memory[at(i * size)], size, MPI_BYTE, request, i * map.elements * element_size});
         io.file().write_all(pieces);
       }));
-      if (round == 0) same_file.check(scratch, method);
+      if (round > 0) continue;
+      // Files cannot be compared whole, since ROMIO leaves arbitrary bytes in the holes of a new one.
+      const Bytes contents = scratch.contents();
+      Bytes found(memory.size());
+      pack(resized(from_segments(in_bytes), 0, map.elements * element_size), contents.data(), variables,
+           found);
+      require(found == memory, "the file that " + method + " wrote");
     }
   }
   record(figures, samples);
@@ -243,7 +279,8 @@ void count_costs(Figures& figures, const std::string& name, int64_t size) {
     fill(layout, memory.data(), 1, std::byte{});
     io.read(work, memory.data());
   });
-  require(std::ranges::count(memory, static_cast<std::byte>(world_rank() + 1)) == std::ssize(memory), "the data read back");
+  require(std::ranges::count(memory, static_cast<std::byte>(world_rank() + 1)) == std::ssize(memory),
+          "the data read back");
   const auto most = [&](const char* figure, auto own) {
     auto value = static_cast<double>(own);
     MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
@@ -265,12 +302,15 @@ void add_io_cases() {
   }
   for (const std::string name : {"contiguous", "block3d", "pencil", "cyclic8"}) {
     for (const int64_t small : {4 * kib, 64 * kib, mib}) {
-      add_case("cycle/" + name + '/' + std::to_string(small), [=](Figures& figures) { race_cycles(figures, name, small); });
+      add_case("cycle/" + name + '/' + std::to_string(small),
+               [=](Figures& figures) { race_cycles(figures, name, small); });
     }
   }
   std::istringstream maps(setting("TYPEFLAT_BENCH_MAPS", ""));
-  for (std::string path, element_size; std::getline(maps, path, ':') && std::getline(maps, element_size, ',');) {
-    add_case("map/" + std::filesystem::path(path).stem().string(), [=](Figures& figures) { race_map(figures, path, std::stoll(element_size)); });
+  for (std::string path, element_size;
+       std::getline(maps, path, ':') && std::getline(maps, element_size, ',');) {
+    add_case("map/" + std::filesystem::path(path).stem().string(),
+             [=](Figures& figures) { race_map(figures, path, std::stoll(element_size)); });
   }
 }
 

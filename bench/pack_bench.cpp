@@ -8,7 +8,8 @@ namespace {
 /// The memory system's limit: one access to each cache line of the shape and of the packed buffer.
 class LineToucher {
  public:
-  LineToucher(const Shape& shape, std::span<std::byte> memory, std::span<std::byte> packed) : memory_(memory), packed_(packed) {
+  LineToucher(const Shape& shape, std::span<std::byte> memory, std::span<std::byte> packed)
+      : memory_(memory), packed_(packed) {
     const auto skew = static_cast<int64_t>(reinterpret_cast<std::uintptr_t>(memory.data()) % 64);
     for (const auto [offset, length] : flatten(shape.type).segments(shape.count)) {
       for (int64_t line = (offset + skew) / 64; line * 64 < offset + skew + length; ++line) {
@@ -21,8 +22,12 @@ class LineToucher {
     lines_.erase(std::ranges::unique(lines_).begin(), lines_.end());
   }
 
-  void pack() const { touch([](const std::byte& in_memory, std::byte& in_packed) { in_packed = in_memory; }); }
-  void unpack() const { touch([](std::byte& in_memory, const std::byte& in_packed) { in_memory = in_packed; }); }
+  void pack() const {
+    touch([](const std::byte& in_memory, std::byte& in_packed) { in_packed = in_memory; });
+  }
+  void unpack() const {
+    touch([](std::byte& in_memory, const std::byte& in_packed) { in_memory = in_packed; });
+  }
 
  private:
   void touch(auto move) const {
@@ -32,9 +37,11 @@ class LineToucher {
     std::size_t position = 0;
     // Offsets are read in batches, so that the loop is held up by nothing but the lines.
     std::array<std::uint32_t, 4> batch{};
-    for (const std::uint32_t *next = lines_.data(), *last = next + lines_.size() - batch.size(); next <= last; next += batch.size()) {
+    for (const std::uint32_t *next = lines_.data(), *last = next + lines_.size() - batch.size(); next <= last;
+         next += batch.size()) {
       std::copy_n(next, batch.size(), batch.begin());
-      for (const std::uint32_t line : batch) move(memory[line], packed[std::exchange(position, position + step) >> 16]);
+      for (const std::uint32_t line : batch)
+        move(memory[line], packed[std::exchange(position, position + step) >> 16]);
     }
   }
 
@@ -43,7 +50,8 @@ class LineToucher {
   std::vector<std::uint32_t> lines_;
 };
 
-void verify(const Shape& shape, const Layout& layout, std::span<std::byte> memory, std::span<std::byte> packed, Threads threads) {
+void verify(const Shape& shape, const Layout& layout, std::span<std::byte> memory,
+            std::span<std::byte> packed, Threads threads) {
   const auto found = shared_buffer(2, shape.size);
   Random(shape.size + threads.count).fill(packed);
   unpack(layout, packed, memory.data(), shape.count, threads);
@@ -65,22 +73,35 @@ void race_shape(Figures& figures, const std::string& name, int64_t size, int64_t
   const auto in_pieces = [&](auto move) {
     return [&, move] {
       for (int64_t position = 0; position < shape.size;) {
-        position += move(position, packed.subspan(at(position), at(std::min(64 * kib, shape.size - position))));
+        position +=
+            move(position, packed.subspan(at(position), at(std::min(64 * kib, shape.size - position))));
       }
     };
   };
   std::vector<Contender> packers{
       {"pack", [&] { pack(layout, memory.data(), shape.count, packed); }},
-      {"pack_mpi", [&] { int position = 0; MPI_Pack(memory.data(), shape.count, shape.type, packed.data(), bytes, &position, MPI_COMM_SELF); }},
+      {"pack_mpi",
+       [&] {
+         int position = 0;
+         MPI_Pack(memory.data(), shape.count, shape.type, packed.data(), bytes, &position, MPI_COMM_SELF);
+       }},
       {"pack_loop", [&] { shape.pack(memory.data(), packed.data()); }},
       {"memcpy", [&] { std::memcpy(packed.data(), memory.data(), packed.size()); }}};
-  std::vector<Contender> unpackers{
-      {"unpack", [&] { unpack(layout, packed, memory.data(), shape.count); }},
-      {"unpack_mpi", [&] { int position = 0; MPI_Unpack(packed.data(), bytes, &position, memory.data(), shape.count, shape.type, MPI_COMM_SELF); }},
-      {"unpack_loop", [&] { shape.unpack(memory.data(), packed.data()); }}};
+  std::vector<Contender> unpackers{{"unpack", [&] { unpack(layout, packed, memory.data(), shape.count); }},
+                                   {"unpack_mpi",
+                                    [&] {
+                                      int position = 0;
+                                      MPI_Unpack(packed.data(), bytes, &position, memory.data(), shape.count,
+                                                 shape.type, MPI_COMM_SELF);
+                                    }},
+                                   {"unpack_loop", [&] { shape.unpack(memory.data(), packed.data()); }}};
   if (size >= mib) {
-    packers.emplace_back("pack_pieces", in_pieces([&](int64_t position, auto piece) { return pack_from(position, layout, memory.data(), shape.count, piece); }));
-    unpackers.emplace_back("unpack_pieces", in_pieces([&](int64_t position, auto piece) { return unpack_from(position, layout, piece, memory.data(), shape.count); }));
+    packers.emplace_back("pack_pieces", in_pieces([&](int64_t position, auto piece) {
+                           return pack_from(position, layout, memory.data(), shape.count, piece);
+                         }));
+    unpackers.emplace_back("unpack_pieces", in_pieces([&](int64_t position, auto piece) {
+                             return unpack_from(position, layout, piece, memory.data(), shape.count);
+                           }));
   }
   std::optional<LineToucher> toucher;
   if (size > kib) {
@@ -90,7 +111,8 @@ void race_shape(Figures& figures, const std::string& name, int64_t size, int64_t
   }
   if (size > mib) {
     packers.emplace_back("pack_threads", [&] { pack(layout, memory.data(), shape.count, packed, {2}); });
-    unpackers.emplace_back("unpack_threads", [&] { unpack(layout, packed, memory.data(), shape.count, {2}); });
+    unpackers.emplace_back("unpack_threads",
+                           [&] { unpack(layout, packed, memory.data(), shape.count, {2}); });
     verify(shape, layout, memory, packed, {2});
   }
   race(figures, packers);

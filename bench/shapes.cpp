@@ -1,8 +1,6 @@
 #include "shapes.hpp"
 
-
 #include <cstring>
-
 
 namespace typeflat::bench {
 namespace {
@@ -27,7 +25,8 @@ class Shapes {
     const auto id = draw<12>(9, 14);
     const auto flag = draw<56>(61, 70);
     const auto words = draw<8>(9, 13);
-    MPI_Datatype fields = host_.make(MPI_Type_create_struct, 3, Ints{doubles, 1, 1}, Addresses{0, 4 * id, flag}, Types{MPI_DOUBLE, MPI_INT, MPI_CHAR});
+    MPI_Datatype fields = host_.make(MPI_Type_create_struct, 3, Ints{doubles, 1, 1},
+                                     Addresses{0, 4 * id, flag}, Types{MPI_DOUBLE, MPI_INT, MPI_CHAR});
     const int n = items((8 * doubles) + 5);
     return finish(host_.make(MPI_Type_create_resized, fields, 0, 8 * words), n, [=](auto move) {
       for (int64_t i = 0; i < n; ++i) {
@@ -77,15 +76,17 @@ class Shapes {
     const auto variables = draw<4>(3, 5);
     const int n = items(8 * cells * cells * cells);
     const int m = cells + (2 * guards);
-    return finish(box({n, m, m, m, variables}, {n, cells, cells, cells, 1}, {0, guards, guards, guards, 1}), 1, [=](auto move) {
-      for (int64_t block = 0; block < n; ++block) {
-        for (int64_t z = guards; z < guards + cells; ++z) {
-          for (int64_t y = guards; y < guards + cells; ++y) {
-            for (int64_t x = guards; x < guards + cells; ++x) move(8 * ((((((((block * m) + z) * m) + y) * m) + x) * variables) + 1), 8);
-          }
-        }
-      }
-    });
+    return finish(box({n, m, m, m, variables}, {n, cells, cells, cells, 1}, {0, guards, guards, guards, 1}),
+                  1, [=](auto move) {
+                    for (int64_t block = 0; block < n; ++block) {
+                      for (int64_t z = guards; z < guards + cells; ++z) {
+                        for (int64_t y = guards; y < guards + cells; ++y) {
+                          for (int64_t x = guards; x < guards + cells; ++x)
+                            move(8 * ((((((((block * m) + z) * m) + y) * m) + x) * variables) + 1), 8);
+                        }
+                      }
+                    }
+                  });
   }
 
   Shape milc_su3() {
@@ -93,7 +94,8 @@ class Shapes {
     const auto stride = draw<32>(20, 40);
     const int n = items(48 * sites);
     const int64_t half = (int64_t{24} * stride * n) + 1536;
-    MPI_Datatype face = host_.make(MPI_Type_vector, n, +sites, +stride, host_.make(MPI_Type_contiguous, 6, MPI_FLOAT));
+    MPI_Datatype face =
+        host_.make(MPI_Type_vector, n, +sites, +stride, host_.make(MPI_Type_contiguous, 6, MPI_FLOAT));
     return finish(host_.make(MPI_Type_create_hvector, 2, 1, half, face), 1, [=](auto move) {
       for (int64_t parity = 0; parity < 2; ++parity) {
         for (int64_t i = 0; i < n; ++i) move((parity * half) + (i * 24 * stride), 24 * sites);
@@ -105,7 +107,8 @@ class Shapes {
     const auto kind = draw<1>(0, 2);
     const int n = side(4 << kind, 2);
     const int pitch = n + draw<0>(0, 5);
-    MPI_Datatype column = host_.make(MPI_Type_vector, n, 1, pitch, Types{MPI_FLOAT, MPI_DOUBLE, MPI_C_DOUBLE_COMPLEX}[at(kind)]);
+    MPI_Datatype column = host_.make(MPI_Type_vector, n, 1, pitch,
+                                     Types{MPI_FLOAT, MPI_DOUBLE, MPI_C_DOUBLE_COMPLEX}[at(kind)]);
     return finish(host_.make(MPI_Type_create_resized, column, 0, 4 << kind), n, [=](auto move) {
       for (int64_t x = 0; x < n; ++x) {
         for (int64_t y = 0; y < n; ++y) move(((y * pitch) + x) * (4 << kind), 4 << kind);
@@ -123,18 +126,20 @@ class Shapes {
     Ints atoms = sample(n, spread);
     random_.shuffle(atoms);
     const int64_t all = int64_t{n} * spread;
-    Types types{host_.make(MPI_Type_create_indexed_block, n, 1, atoms, host_.make(MPI_Type_contiguous, 3, MPI_DOUBLE))};
+    Types types{host_.make(MPI_Type_create_indexed_block, n, 1, atoms,
+                           host_.make(MPI_Type_contiguous, 3, MPI_DOUBLE))};
     Addresses starts{0};
     for (int64_t i = 1; i < arrays; ++i) {
       types.push_back(host_.make(MPI_Type_create_indexed_block, n, 1, atoms, MPI_DOUBLE));
       starts.push_back((8 * all * (i + 2)) + (80 * i * i));
     }
-    Shape shape = finish(host_.make(MPI_Type_create_struct, +arrays, Ints(at(arrays), 1), starts, types), 1, [=](auto move) {
-      for (const int64_t atom : atoms) move(24 * atom, 24);
-      for (const int64_t start : std::span(starts).subspan(1)) {
-        for (const int64_t atom : atoms) move(start + (8 * atom), 8);
-      }
-    });
+    Shape shape = finish(host_.make(MPI_Type_create_struct, +arrays, Ints(at(arrays), 1), starts, types), 1,
+                         [=](auto move) {
+                           for (const int64_t atom : atoms) move(24 * atom, 24);
+                           for (const int64_t start : std::span(starts).subspan(1)) {
+                             for (const int64_t atom : atoms) move(start + (8 * atom), 8);
+                           }
+                         });
     shape.scattered = true;
     return shape;
   }
@@ -143,20 +148,24 @@ class Shapes {
     const int longest = draw<63>(20, 120);
     Ints lengths;
     Ints starts;
-    for (int64_t total = 0, end = 0; total < size_; total += lengths.back(), end = starts.back() + lengths.back()) {
+    for (int64_t total = 0, end = 0; total < size_;
+         total += lengths.back(), end = starts.back() + lengths.back()) {
       lengths.push_back(static_cast<int>(random_.between(1, longest)));
       starts.push_back(static_cast<int>(end + random_.between(1, longest)));
     }
-    return finish(host_.make(MPI_Type_indexed, static_cast<int>(starts.size()), lengths, starts, MPI_BYTE), 1, [=](auto move) {
-      for (std::size_t i = 0; i < starts.size(); ++i) move(starts[i], lengths[i]);
-    });
+    return finish(host_.make(MPI_Type_indexed, static_cast<int>(starts.size()), lengths, starts, MPI_BYTE), 1,
+                  [=](auto move) {
+                    for (std::size_t i = 0; i < starts.size(); ++i) move(starts[i], lengths[i]);
+                  });
   }
 
   Shape darray_cyclic3() {
     const auto block = draw<3>(2, 7);
     const auto grid = draw<2>(2, 3);
     const int n = grid * side(4, 2);
-    MPI_Datatype type = host_.make(MPI_Type_create_darray, grid * grid, 0, 2, Ints{n, n}, Ints(2, MPI_DISTRIBUTE_CYCLIC), Ints(2, block), Ints(2, grid), MPI_ORDER_C, MPI_FLOAT);
+    MPI_Datatype type =
+        host_.make(MPI_Type_create_darray, grid * grid, 0, 2, Ints{n, n}, Ints(2, MPI_DISTRIBUTE_CYCLIC),
+                   Ints(2, block), Ints(2, grid), MPI_ORDER_C, MPI_FLOAT);
     return finish(type, 1, [=](auto move) {
       for (int64_t top = 0; top < n; top += block * grid) {
         for (int64_t y = top; y < std::min<int64_t>(top + block, n); ++y) {
@@ -183,8 +192,8 @@ class Shapes {
 
   [[nodiscard]] int side(int64_t item_size, int dimensions) const {
     return nearest_side(size_, item_size, dimensions);
-}
-[[nodiscard]] int items(int64_t item_size) const { return side(item_size, 1); }
+  }
+  [[nodiscard]] int items(int64_t item_size) const { return side(item_size, 1); }
 
   /// `n` sorted indices out of `n * spread`.
   Ints sample(int n, int spread) {
@@ -196,7 +205,8 @@ class Shapes {
   }
 
   MPI_Datatype box(const Ints& sizes, const Ints& subsizes, const Ints& starts) {
-    return host_.make(MPI_Type_create_subarray, static_cast<int>(sizes.size()), sizes, subsizes, starts, MPI_ORDER_C, MPI_DOUBLE);
+    return host_.make(MPI_Type_create_subarray, static_cast<int>(sizes.size()), sizes, subsizes, starts,
+                      MPI_ORDER_C, MPI_DOUBLE);
   }
 
   Shape strided(MPI_Datatype element, auto size, auto length, auto gap) {
@@ -210,9 +220,10 @@ class Shapes {
     const int n = items(4 * floats);
     Ints starts = sample(n, draw<4>(2, 8));
     for (int& start : starts) start *= floats;
-    return finish(host_.make(MPI_Type_create_indexed_block, n, +floats, starts, MPI_FLOAT), 1, [=](auto move) {
-      for (const int64_t start : starts) move(4 * start, 4 * floats);
-    });
+    return finish(host_.make(MPI_Type_create_indexed_block, n, +floats, starts, MPI_FLOAT), 1,
+                  [=](auto move) {
+                    for (const int64_t start : starts) move(4 * start, 4 * floats);
+                  });
   }
 
   /// `each_run(move)` calls `move(offset, length)` in typemap order.
@@ -225,10 +236,14 @@ class Shapes {
       shape.extent = std::max(shape.extent, offset + length);
     });
     shape.pack = [each_run](const std::byte* memory, std::byte* packed) __attribute__((flatten)) {
-      each_run([&](int64_t offset, int64_t length) { std::memcpy(std::exchange(packed, packed + length), memory + offset, at(length)); });
+      each_run([&](int64_t offset, int64_t length) {
+        std::memcpy(std::exchange(packed, packed + length), memory + offset, at(length));
+      });
     };
     shape.unpack = [each_run](std::byte* memory, const std::byte* packed) __attribute__((flatten)) {
-      each_run([&](int64_t offset, int64_t length) { std::memcpy(memory + offset, std::exchange(packed, packed + length), at(length)); });
+      each_run([&](int64_t offset, int64_t length) {
+        std::memcpy(memory + offset, std::exchange(packed, packed + length), at(length));
+      });
     };
     return shape;
   }
@@ -240,11 +255,21 @@ class Shapes {
 
 template <class S>
 constexpr auto makers = std::to_array<std::pair<const char*, Shape (S::*)()>>({
-    {"rgb_channel", &S::rgb_channel}, {"float_stride2", &S::float_stride2}, {"complex_real", &S::complex_real},
-    {"particle_fields", &S::particle_fields}, {"double_int", &S::double_int}, {"nas_lu_y", &S::nas_lu_y},
-    {"halo_x_face", &S::halo_x_face}, {"ghost_interior", &S::ghost_interior}, {"flash_var", &S::flash_var},
-    {"milc_su3", &S::milc_su3}, {"fft_transpose", &S::fft_transpose}, {"specfem_oc", &S::specfem_oc},
-    {"specfem_cm", &S::specfem_cm}, {"lammps_full", &S::lammps_full}, {"ragged_bytes", &S::ragged_bytes},
+    {"rgb_channel", &S::rgb_channel},
+    {"float_stride2", &S::float_stride2},
+    {"complex_real", &S::complex_real},
+    {"particle_fields", &S::particle_fields},
+    {"double_int", &S::double_int},
+    {"nas_lu_y", &S::nas_lu_y},
+    {"halo_x_face", &S::halo_x_face},
+    {"ghost_interior", &S::ghost_interior},
+    {"flash_var", &S::flash_var},
+    {"milc_su3", &S::milc_su3},
+    {"fft_transpose", &S::fft_transpose},
+    {"specfem_oc", &S::specfem_oc},
+    {"specfem_cm", &S::specfem_cm},
+    {"lammps_full", &S::lammps_full},
+    {"ragged_bytes", &S::ragged_bytes},
     {"darray_cyclic3", &S::darray_cyclic3},
 });
 
@@ -259,7 +284,8 @@ Shape make_shape(HostTypes& host, const std::string& name, int64_t size, int64_t
   const std::vector<std::string> names = shape_names();
   const int64_t index = std::ranges::find(names, name) - names.begin();
   const auto make = [&]<class S>(S shapes) { return (shapes.*makers<S>.at(at(index)).second)(); };
-  return seed == 0 ? make(Shapes<false>(host, size, index)) : make(Shapes<true>(host, size, (100 * seed) + index));
+  return seed == 0 ? make(Shapes<false>(host, size, index))
+                   : make(Shapes<true>(host, size, (100 * seed) + index));
 }
 
 }  // namespace typeflat::bench

@@ -10,7 +10,8 @@
 
 namespace typeflat::detail {
 
-/// Asks for huge pages behind a large, untouched block: first touching small ones costs more than filling them.
+/// Asks for huge pages behind a large, untouched block: first touching small ones costs more than filling
+/// them.
 void advise_huge_pages(void* data, std::size_t bytes);
 /// Uninitialised memory, to be released with `std::free`.
 void* allocate(int64_t bytes);

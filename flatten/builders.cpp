@@ -24,9 +24,13 @@ void inherit_markers(Markers& markers, const LayoutData& type, int64_t offset, i
   }
 }
 
-NodePtr make_block(int64_t length, const LayoutData& type) { return make_repeat(length, type.extent, type.typed.node); }
+NodePtr make_block(int64_t length, const LayoutData& type) {
+  return make_repeat(length, type.extent, type.typed.node);
+}
 
-bool is_dense(const LayoutData& type) { return type.size > 0 && type.typed.node->is_run() && type.extent == type.size; }
+bool is_dense(const LayoutData& type) {
+  return type.size > 0 && type.typed.node->is_run() && type.extent == type.size;
+}
 
 void require_same_size(const char* name, int64_t size, Indices displacements) {
   if (size != displacements.size()) {
@@ -85,7 +89,8 @@ Layout even_blocks(int64_t length, Indices displacements, int64_t unit, const La
     const auto [lowest, highest] = std::ranges::minmax(offsets);
     for (const int64_t offset : {lowest, highest}) inherit_markers(markers, type, offset, length);
   }
-  return make_layout(make_indexed(std::move(offsets), make_block(length, type)).shifted(type.typed.offset), markers);
+  return make_layout(make_indexed(std::move(offsets), make_block(length, type)).shifted(type.typed.offset),
+                     markers);
 }
 
 Layout uneven_blocks(Indices block_lengths, Indices displacements, int64_t unit, const LayoutData& type) {
@@ -94,13 +99,16 @@ Layout uneven_blocks(Indices block_lengths, Indices displacements, int64_t unit,
   if (is_dense(type)) return list_of_runs(length_at, displacements, unit, type);
   int64_t even = 0;
   while (even < block_lengths.size() && length_at(even) == block_lengths[0]) ++even;
-  if (even > 0 && even == block_lengths.size()) return even_blocks(block_lengths[0], displacements, unit, type);
+  if (even > 0 && even == block_lengths.size())
+    return even_blocks(block_lengths[0], displacements, unit, type);
   return list_of_blocks(length_at, displacements, unit, [&](int64_t) -> const LayoutData& { return type; });
 }
 
 }  // namespace
 
-Layout contiguous(int64_t count, const Layout& type) { return hvector(1, require_count("count", count), 0, type); }
+Layout contiguous(int64_t count, const Layout& type) {
+  return hvector(1, require_count("count", count), 0, type);
+}
 
 Layout vector(int64_t count, int64_t block_length, int64_t stride, const Layout& type) {
   return hvector(count, block_length, count > 1 ? multiply(stride, type.extent()) : 0, type);
@@ -114,7 +122,8 @@ Layout hvector(int64_t count, int64_t block_length, int64_t stride, const Layout
   for (const int64_t offset : {int64_t{0}, multiply(count - 1, stride)}) {
     inherit_markers(markers, data, offset, block_length);
   }
-  return make_layout({data.typed.offset, make_repeat(count, stride, make_block(block_length, data))}, markers);
+  return make_layout({data.typed.offset, make_repeat(count, stride, make_block(block_length, data))},
+                     markers);
 }
 
 Layout indexed(Indices block_lengths, Indices displacements, const Layout& type) {
@@ -137,7 +146,8 @@ Layout structure(Indices block_lengths, Indices displacements, std::span<const L
   require_same_size("block_lengths", block_lengths.size(), displacements);
   require_same_size("types", std::ssize(types), displacements);
   const auto is_first = [&](const Layout& type) { return &type.data() == &types.front().data(); };
-  if (!types.empty() && std::ranges::all_of(types, is_first)) return hindexed(block_lengths, displacements, types.front());
+  if (!types.empty() && std::ranges::all_of(types, is_first))
+    return hindexed(block_lengths, displacements, types.front());
   return list_of_blocks([=](int64_t i) { return length_in(block_lengths, i); }, displacements, 1,
                         [=](int64_t i) -> const LayoutData& { return types[as_size(i)].data(); });
 }

@@ -56,7 +56,8 @@ constexpr std::size_t as_size(int64_t value) { return static_cast<std::size_t>(v
 /// `buffer + offset`, also from the null buffer that `MPI_BOTTOM` is.
 inline std::byte* address_at(const void* buffer, int64_t offset) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  return reinterpret_cast<std::byte*>(reinterpret_cast<std::uintptr_t>(buffer) + static_cast<std::uintptr_t>(offset));
+  return reinterpret_cast<std::byte*>(reinterpret_cast<std::uintptr_t>(buffer) +
+                                      static_cast<std::uintptr_t>(offset));
 }
 
 }  // namespace typeflat::detail

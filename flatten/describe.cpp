@@ -22,7 +22,9 @@ class Description {
         break;
       case Kind::Runs:
         out_ << node.count << " runs";
-        list(node, [&](int64_t i) { out_ << " (" << node.offsets[i] << ',' << node.size_of(i) << ')'; }, " ...");
+        list(
+            node, [&](int64_t i) { out_ << " (" << node.offsets[i] << ',' << node.size_of(i) << ')'; },
+            " ...");
         out_ << '\n';
         return;
       case Kind::Sequence: add_parts(node, indent + 2); return;
@@ -59,7 +61,8 @@ class Description {
 std::string Layout::describe() const {
   std::ostringstream out;
   if (!name().empty()) out << name() << ": ";
-  out << "size " << size() << ", bounds [" << lower_bound() << ", " << upper_bound() << "), segments " << segment_count();
+  out << "size " << size() << ", bounds [" << lower_bound() << ", " << upper_bound() << "), segments "
+      << segment_count();
   for (const auto& [element, count] : element_types()) out << ", " << count << ' ' << element.name();
   out << '\n';
   if (size() > 0) {

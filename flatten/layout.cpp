@@ -59,7 +59,9 @@ int64_t Layout::true_extent() const { return true_upper_bound() - true_lower_bou
 int64_t Layout::alignment() const { return size() == 0 ? 1 : data_->typed.node->alignment; }
 int64_t Layout::element_count() const { return size() == 0 ? 0 : data_->typed.node->elements; }
 const std::string& Layout::name() const { return data_->name; }
-Layout Layout::named(std::string name) const { return make_layout(data_->typed, data_->markers, std::move(name)); }
+Layout Layout::named(std::string name) const {
+  return make_layout(data_->typed, data_->markers, std::move(name));
+}
 
 std::vector<ElementCount> Layout::element_types() const {
   using Counts = std::vector<ElementCount>;

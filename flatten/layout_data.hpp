@@ -18,7 +18,16 @@ struct Derived {
   virtual ~Derived() = default;
 };
 
-enum class Slot : std::uint8_t { OnePlan, ManyPlan, LargePlan, OneSwapPlan, ManySwapPlan, External, Sorted, End };
+enum class Slot : std::uint8_t {
+  OnePlan,
+  ManyPlan,
+  LargePlan,
+  OneSwapPlan,
+  ManySwapPlan,
+  External,
+  Sorted,
+  End
+};
 
 /// Derived values, made on first use and read without a lock.
 class DerivedCache {
@@ -80,7 +89,8 @@ struct LayoutData {
 enum class Padding : std::uint8_t { ToAlignment, None };
 
 /// Bounds without a marker follow the standard: the data's own, padded.
-Layout make_layout(Placed typed, Markers markers = {}, std::string name = {}, Padding padding = Padding::ToAlignment);
+Layout make_layout(Placed typed, Markers markers = {}, std::string name = {},
+                   Padding padding = Padding::ToAlignment);
 
 /// `pattern`, after checking that its bounds fit in 64 bits.
 Placed checked(Placed pattern);

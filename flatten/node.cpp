@@ -59,7 +59,8 @@ bool same_shape(const Node& a, const Node& b, Typing typing, int& budget) {
   const bool same_elements =
       typing == Typing::Bytes || (a.is_mixed() == b.is_mixed() && (a.is_mixed() || a.element == b.element));
   if (--budget < 0 || !same_elements || a.kind != b.kind || a.size != b.size || a.count != b.count ||
-      a.stride != b.stride || !std::ranges::equal(a.offsets, b.offsets) || !std::ranges::equal(a.ends, b.ends)) {
+      a.stride != b.stride || !std::ranges::equal(a.offsets, b.offsets) ||
+      !std::ranges::equal(a.ends, b.ends)) {
     return false;
   }
   const auto same = [&](const NodePtr& x, const NodePtr& y) { return same_shape(*x, *y, typing, budget); };
@@ -72,8 +73,10 @@ int64_t index_in(const int64_t* ends, int64_t count, int64_t position) {
   const double fraction = static_cast<double>(position) / static_cast<double>(ends[count - 1]);
   int64_t low = std::min(static_cast<int64_t>(fraction * static_cast<double>(count)), count - 1);
   int64_t high = low;
-  for (int64_t step = 4; low > 0 && ends[low - 1] > position; step *= 4) high = std::exchange(low, std::max<int64_t>(low - step, 0));
-  for (int64_t step = 4; high < count && ends[high] <= position; step *= 4) low = std::exchange(high, std::min(high + step, count));
+  for (int64_t step = 4; low > 0 && ends[low - 1] > position; step *= 4)
+    high = std::exchange(low, std::max<int64_t>(low - step, 0));
+  for (int64_t step = 4; high < count && ends[high] <= position; step *= 4)
+    low = std::exchange(high, std::min(high + step, count));
   return std::upper_bound(ends + low, ends + high, position) - ends;
 }
 
@@ -82,7 +85,9 @@ void summarise(Node& node) {
   switch (node.kind) {
     case Kind::Run: node.upper = node.last_end = node.size; break;
     case Kind::Repeat: summarise_repeat(node); break;
-    case Kind::Indexed: summarise_list(node, [child = outline_of(*node.child)](int64_t) { return child; }); break;
+    case Kind::Indexed:
+      summarise_list(node, [child = outline_of(*node.child)](int64_t) { return child; });
+      break;
     case Kind::Runs:
       node.size = node.ends[node.count - 1];
       node.depth = 1;

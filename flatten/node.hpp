@@ -91,7 +91,9 @@ struct Placed {
   [[nodiscard]] Placed shifted(int64_t by) const { return node ? Placed{add(offset, by), node} : Placed{}; }
 };
 
-inline const NodePtr& bytes_of(const NodePtr& node) { return node && node->byte_form ? node->byte_form : node; }
+inline const NodePtr& bytes_of(const NodePtr& node) {
+  return node && node->byte_form ? node->byte_form : node;
+}
 
 /// Fills in the size, bounds and counts of a node whose entries are set, with overflow checks.
 void summarise(Node& node);

@@ -158,7 +158,8 @@ void rebalance(std::vector<Placed>& entries, Typing typing) {
   const auto depth_of = [](const Placed& entry) { return entry.node->depth; };
   const auto deepest = std::ranges::max_element(entries, {}, depth_of);
   if (deepest == entries.end() || depth_of(*deepest) < deep) return;
-  if (const Placed open = *deepest; open.node->kind == Kind::Sequence && open.node->children.size() <= short_list) {
+  if (const Placed open = *deepest;
+      open.node->kind == Kind::Sequence && open.node->children.size() <= short_list) {
     auto at = entries.erase(deepest);
     for (int64_t i = 0; i < open.node->count; ++i) {
       at = entries.insert(at, {add(open.offset, open.node->offsets[i]), open.node->child_of(i)}) + 1;
@@ -167,7 +168,8 @@ void rebalance(std::vector<Placed>& entries, Typing typing) {
   for (int level = 0; entries.size() > short_list; ++level) {
     std::vector<Placed> grouped;
     for (auto first = entries.begin(); first != entries.end();) {
-      const auto last = std::find_if(first, entries.end(), [&](const Placed& e) { return depth_of(e) > level; });
+      const auto last =
+          std::find_if(first, entries.end(), [&](const Placed& e) { return depth_of(e) > level; });
       grouped.push_back(last == first ? *first : make_unbalanced_sequence({first, last}, typing));
       first = std::max(last, first + 1);
     }
@@ -242,7 +244,8 @@ Placed make_sublist(const Node& list, int64_t first, int64_t last, Typing typing
     std::transform(list.ends.data() + first, list.ends.data() + last, part.ends.data(),
                    [start = list.position_of(first)](int64_t end) { return end - start; });
   }
-  if (list.kind == Kind::Sequence) part.children.assign(list.children.begin() + first, list.children.begin() + last);
+  if (list.kind == Kind::Sequence)
+    part.children.assign(list.children.begin() + first, list.children.begin() + last);
   return make_list(std::move(part), typing);
 }
 

@@ -14,7 +14,8 @@ struct Nest {
   const Node* body;
 
   explicit Nest(const Node& node) : body(&node) {
-    for (; body->kind == Kind::Repeat; body = body->child.get()) loops.emplace_back(std::abs(body->stride), body->count);
+    for (; body->kind == Kind::Repeat; body = body->child.get())
+      loops.emplace_back(std::abs(body->stride), body->count);
     std::ranges::sort(loops);
   }
 

@@ -59,7 +59,8 @@ Placed slice(const Placed& pattern, int64_t begin, int64_t end, Typing typing) {
     const int64_t from = std::max(begin, start) - start;
     const int64_t to = std::min(end - start, node.size_of(i));
     const Placed entry{pattern.offset + node.offset_of(i), node.child_of(i)};
-    return entry.node ? slice(entry, from, to, typing) : slice_run(entry.offset, node.element, from, to, typing);
+    return entry.node ? slice(entry, from, to, typing)
+                      : slice_run(entry.offset, node.element, from, to, typing);
   };
   int64_t first = node.index_at(begin);
   int64_t last = node.index_at(end - 1) + 1;

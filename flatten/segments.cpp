@@ -30,7 +30,7 @@ std::size_t emit(const Node& node, int64_t origin, int64_t& position, std::size_
     bytes += runs.size_of_first(taken);
     return taken == runs.count;
   };
-walk(node, origin, position, visit);
+  walk(node, origin, position, visit);
   position += bytes;
   return as_size(filled);
 }
@@ -88,8 +88,9 @@ std::vector<Segment> Layout::segment_list(int64_t count) const {
   }
   advise_huge_pages(list.data(), list.capacity() * sizeof(Segment));
   const Placed all = data_->instances(count);
-  for_each_batch(all, 0, all.size(),
-                 [&](std::span<const Segment> batch) { list.insert(list.end(), batch.begin(), batch.end()); });
+  for_each_batch(all, 0, all.size(), [&](std::span<const Segment> batch) {
+    list.insert(list.end(), batch.begin(), batch.end());
+  });
   return list;
 }
 
@@ -108,7 +109,8 @@ std::size_t Layout::next_segments(int64_t& position, std::span<int64_t> offsets,
   });
 }
 
-std::size_t Layout::next_segments(int64_t& position, const void* buffer, std::span<iovec> out, int64_t count) const {
+std::size_t Layout::next_segments(int64_t& position, const void* buffer, std::span<iovec> out,
+                                  int64_t count) const {
   return emit(*data_, count, position, out.size(), [=](int64_t i, int64_t offset, int64_t length) {
     out[as_size(i)] = {address_at(buffer, offset), as_size(length)};
   });

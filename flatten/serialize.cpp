@@ -36,7 +36,8 @@ Layout deserialize(std::span<const std::byte> bytes) {
     fail(ErrorClass::Arg, "invalid serialised Layout: it does not start with \"", magic, '"');
   }
   if (const int64_t version = in.get_count(INT64_MAX); version != format_version) {
-    fail(ErrorClass::Arg, "the serialised Layout has format version ", version, ", and this typeflat reads version ", format_version);
+    fail(ErrorClass::Arg, "the serialised Layout has format version ", version,
+         ", and this typeflat reads version ", format_version);
   }
   const auto name = in.get_bytes(in.get_count(INT64_MAX));
   Markers markers;
@@ -44,7 +45,8 @@ Layout deserialize(std::span<const std::byte> bytes) {
     if (in.get_count(1) == 1) *marker = in.get_signed();
   }
   Placed typed = in.get_pattern();
-  if (in.left() != 0) fail(ErrorClass::Arg, "invalid serialised Layout: ", in.left(), " bytes follow its end");
+  if (in.left() != 0)
+    fail(ErrorClass::Arg, "invalid serialised Layout: ", in.left(), " bytes follow its end");
   return make_layout(std::move(typed), markers, {reinterpret_cast<const char*>(name.data()), name.size()});
 }
 

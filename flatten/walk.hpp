@@ -28,7 +28,9 @@ struct ListedRuns {
   Element element;
   int64_t count;
 
-  Segment operator[](int64_t i) const { return {origin + offsets[i], ends != nullptr ? size_of_first(i + 1) - size_of_first(i) : length}; }
+  Segment operator[](int64_t i) const {
+    return {origin + offsets[i], ends != nullptr ? size_of_first(i + 1) - size_of_first(i) : length};
+  }
   [[nodiscard]] int64_t size_of_first(int64_t runs) const {
     if (ends == nullptr) return runs * length;
     return runs == 0 ? 0 : ends[runs - 1] - start;
@@ -36,8 +38,8 @@ struct ListedRuns {
 };
 
 /// Passes the runs of `node` at `origin`, from packed position `from` on, to `visit` until it returns false.
-/// They come as StridedRuns and ListedRuns, within which no run touches the one before. Returns false if it was
-/// stopped. `from` is below the node's size.
+/// They come as StridedRuns and ListedRuns, within which no run touches the one before. Returns false if it
+/// was stopped. `from` is below the node's size.
 template <class Visit>
 bool walk(const Node& node, int64_t origin, int64_t from, Visit& visit) {
   if (node.is_run()) return visit(StridedRuns{{origin + from, node.size - from}, node.element});
@@ -50,13 +52,17 @@ bool walk(const Node& node, int64_t origin, int64_t from, Visit& visit) {
     return true;
   }
   if (skip != 0) {
-    if (!visit(StridedRuns{{origin + node.offset_of(i) + skip, node.size_of(i) - skip}, node.element})) return false;
+    if (!visit(StridedRuns{{origin + node.offset_of(i) + skip, node.size_of(i) - skip}, node.element}))
+      return false;
     if (++i == node.count) return true;
   }
   const int64_t length = node.size_of(i);
-  if (node.kind == Kind::Repeat) return visit(StridedRuns{{origin + (i * node.stride), length}, node.element, node.count - i, node.stride});
+  if (node.kind == Kind::Repeat)
+    return visit(
+        StridedRuns{{origin + (i * node.stride), length}, node.element, node.count - i, node.stride});
   const int64_t* const ends = node.child ? nullptr : node.ends.data() + i;
-  return visit(ListedRuns{origin, node.offsets.data() + i, ends, node.position_of(i), length, node.element, node.count - i});
+  return visit(ListedRuns{origin, node.offsets.data() + i, ends, node.position_of(i), length, node.element,
+                          node.count - i});
 }
 
 /// Calls `visit(offset, length, element)` for every run of `node`. Runs may touch.

@@ -24,12 +24,15 @@ std::uint64_t zigzag(int64_t value) {
   return (static_cast<std::uint64_t>(value) << 1) ^ static_cast<std::uint64_t>(value >> 63);
 }
 
-[[noreturn]] void invalid(const char* reason) { fail(ErrorClass::Arg, "invalid serialised Layout: ", reason); }
+[[noreturn]] void invalid(const char* reason) {
+  fail(ErrorClass::Arg, "invalid serialised Layout: ", reason);
+}
 
 }  // namespace
 
 std::byte* WireWriter::room(std::size_t bytes) {
-  if (bytes_.size() - used_ < bytes) bytes_.resize(std::max({used_ + bytes, 2 * bytes_.size(), std::size_t{128}}));
+  if (bytes_.size() - used_ < bytes)
+    bytes_.resize(std::max({used_ + bytes, 2 * bytes_.size(), std::size_t{128}}));
   return bytes_.data() + used_;
 }
 
@@ -157,7 +160,9 @@ NodePtr WireReader::get_node(const std::vector<NodePtr>& earlier) {
     std::ranges::generate(offsets, get_offset);
     made = make_indexed(std::move(offsets), child);
   } else if (kind == Kind::Runs) {
-    const auto run_at = [&](int64_t) { return Segment{get_offset(), multiply(get_count(unlimited), element.size)}; };
+    const auto run_at = [&](int64_t) {
+      return Segment{get_offset(), multiply(get_count(unlimited), element.size)};
+    };
     made = make_runs(count, run_at, element);
   } else {
     std::vector<Placed> entries(as_size(count));

@@ -58,6 +58,14 @@ add_mpi_test(mpi.1 1 mpi_tests)
 add_mpi_test(mpi.2 2 mpi_tests "an illegal view*")
 add_mpi_test(mpi.large 1 mpi_tests "[large]")
 
+add_test(NAME example.packing COMMAND packing)
+foreach(example checkpoint scattered)
+  add_mpi_test(example.${example} 2 ${example})
+endforeach()
+add_test(NAME package
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check ${PROJECT_BINARY_DIR} ${MPI_CXX_COMPILER} ${MPIEXEC_EXECUTABLE})
+set_tests_properties(package PROPERTIES ENVIRONMENT "${mpi_environment}" LABELS mpi TIMEOUT 300)
+
 add_executable(io_tests io/failure_test.cpp io/file_test.cpp io/random_test.cpp)
 target_link_libraries(io_tests PRIVATE mpi_test_support)
 

@@ -1,0 +1,4 @@
+foreach(example checkpoint first packing scattered)
+  add_executable(${example} ${example}.cpp)
+  target_link_libraries(${example} PRIVATE typeflat::typeflat)
+endforeach()

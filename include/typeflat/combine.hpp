@@ -10,7 +10,17 @@ namespace typeflat {
 
 /// MPI's predefined operations.
 enum class Op : std::uint8_t {
-  Sum, Product, Min, Max, LogicalAnd, LogicalOr, LogicalXor, BitAnd, BitOr, BitXor, Replace,
+  Sum,
+  Product,
+  Min,
+  Max,
+  LogicalAnd,
+  LogicalOr,
+  LogicalXor,
+  BitAnd,
+  BitOr,
+  BitXor,
+  Replace,
 };
 
 /// Like `unpack`, but each element becomes `op(element, packed value)`, in typemap order, so that repeated

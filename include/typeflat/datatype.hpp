@@ -46,7 +46,9 @@ class AnyType {
 
   /// Null if this is a Layout.
   [[nodiscard]] const MPI_Datatype* datatype() const { return std::get_if<MPI_Datatype>(&type_); }
-  [[nodiscard]] Layout layout() const { return datatype() != nullptr ? flatten(*datatype()) : std::get<Layout>(type_); }
+  [[nodiscard]] Layout layout() const {
+    return datatype() != nullptr ? flatten(*datatype()) : std::get<Layout>(type_);
+  }
 
  private:
   std::variant<MPI_Datatype, Layout> type_;

@@ -29,8 +29,8 @@ struct Piece {
 using WritePiece = Piece<const void*>;
 using ReadPiece = Piece<void*>;
 
-/// A file with MPI-IO's semantics. Each method is the `MPI_File_` function of the same name, and is collective
-/// if that is. Offsets count etypes; reads and writes return the bytes moved.
+/// A file with MPI-IO's semantics. Each method is the `MPI_File_` function of the same name, and is
+/// collective if that is. Offsets count etypes; reads and writes return the bytes moved.
 ///
 /// When a collective call fails on any rank, it throws the same Error on all. A write never rewrites a byte
 /// outside its request. One File must not be used by two threads at once.
@@ -51,7 +51,8 @@ class File {
   ~File();
   void close();
 
-  /// `representation` is "native", "internal" (the same) or "external32". Constant time for regular filetypes.
+  /// `representation` is "native", "internal" (the same) or "external32". Constant time for regular
+  /// filetypes.
   void set_view(std::int64_t displacement, const AnyType& etype, const AnyType& filetype,
                 std::string_view representation = "native", MPI_Info info = MPI_INFO_NULL);
   /// The types as they lie in the file.

@@ -12,12 +12,12 @@ enum class IoPath : std::uint8_t {
 /// What one read or write did on this rank.
 struct IoReport {
   IoPath path = IoPath::Direct;
-  bool reused_plan = false;          ///< Whether a two-phase call needed no metadata.
-  std::int64_t bytes = 0;            ///< Of the caller's data.
-  std::int64_t file_calls = 0;       ///< Contiguous reads and writes, and mapped windows.
-  std::int64_t file_bytes = 0;       ///< What those covered, gaps included.
+  bool reused_plan = false;     ///< Whether a two-phase call needed no metadata.
+  std::int64_t bytes = 0;       ///< Of the caller's data.
+  std::int64_t file_calls = 0;  ///< Contiguous reads and writes, and mapped windows.
+  std::int64_t file_bytes = 0;  ///< What those covered, gaps included.
   std::int64_t mapped_windows = 0;
-  std::int64_t messages = 0;         ///< Sent with data.
+  std::int64_t messages = 0;           ///< Sent with data.
   std::int64_t metadata_messages = 0;  ///< Sent with a description of the request.
   std::int64_t metadata_bytes = 0;
   double copy_seconds = 0;

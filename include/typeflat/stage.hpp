@@ -49,10 +49,12 @@ class StagedRead {
   [[nodiscard]] std::int64_t size() const { return staged_.size(); }
 
   /// Unpacks the bytes that `status` counts, leaves the rest of the buffer alone, and returns their number.
-  std::int64_t finish(const MPI_Status& status, Threads threads = {}) const;  // NOLINT(modernize-use-nodiscard)
-  /// The same for a file read that started `offset` etypes into the view. It also stops at the end of the file,
-  /// which some hosts count past when a view has holes.
-  std::int64_t finish(const MPI_Status& status, MPI_File file, MPI_Offset offset, Threads threads = {}) const;  // NOLINT(modernize-use-nodiscard)
+  std::int64_t finish(const MPI_Status& status,
+                      Threads threads = {}) const;  // NOLINT(modernize-use-nodiscard)
+  /// The same for a file read that started `offset` etypes into the view. It also stops at the end of the
+  /// file, which some hosts count past when a view has holes.
+  std::int64_t finish(const MPI_Status& status, MPI_File file, MPI_Offset offset,
+                      Threads threads = {}) const;  // NOLINT(modernize-use-nodiscard)
 
  private:
   [[nodiscard]] std::int64_t unpack_first(std::int64_t bytes, Threads threads) const;
@@ -64,6 +66,8 @@ class StagedRead {
 };
 
 /// The mirror image of `stage`. Contiguous data is read in place.
-inline StagedRead stage_read(const AnyType& type, void* buffer, std::int64_t count) { return {type.layout(), buffer, count}; }
+inline StagedRead stage_read(const AnyType& type, void* buffer, std::int64_t count) {
+  return {type.layout(), buffer, count};
+}
 
 }  // namespace typeflat

@@ -26,12 +26,16 @@ class TypedBuffer {
   [[nodiscard]] std::byte* memory() const { return memory_; }
   [[nodiscard]] bool is_contiguous() const { return size_ == 0 || (!root().body && !root().list); }
   [[nodiscard]] bool prefetches() const { return plan_->prefetches; }
- /// Whether the units of the root are columns that share cache lines.
-  [[nodiscard]] bool is_transposed() const { return size_ != 0 && root().body && root().inner != nullptr && root().block != 0; }
-  /// How much to copy at a time: `usual`, or enough columns of a transpose to use whole cache lines, up to `most`.
+  /// Whether the units of the root are columns that share cache lines.
+  [[nodiscard]] bool is_transposed() const {
+    return size_ != 0 && root().body && root().inner != nullptr && root().block != 0;
+  }
+  /// How much to copy at a time: `usual`, or enough columns of a transpose to use whole cache lines, up to
+  /// `most`.
   [[nodiscard]] int64_t piece(int64_t usual, int64_t most) const {
     if (!is_transposed()) return usual;
-    return std::clamp(std::min(root().unit_size, most) * divide_up(192, std::abs(root().stride) + 1), usual, std::max(usual, most));
+    return std::clamp(std::min(root().unit_size, most) * divide_up(192, std::abs(root().stride) + 1), usual,
+                      std::max(usual, most));
   }
   [[nodiscard]] const Step& root() const { return *plan_->root; }
 
@@ -54,7 +58,8 @@ class TypedBuffer {
 /// The start of `packed`, after checking that it holds `size` bytes.
 inline std::byte* checked_packed(std::span<const std::byte> packed, int64_t size) {
   if (std::cmp_less(packed.size(), size)) {
-    fail(ErrorClass::Truncate, "packed buffer is too short: it has ", packed.size(), " bytes and the data takes ", size);
+    fail(ErrorClass::Truncate, "packed buffer is too short: it has ", packed.size(),
+         " bytes and the data takes ", size);
   }
   if (packed.data() == nullptr && size > 0) fail(ErrorClass::Buffer, "packed buffer is null");
   return const_cast<std::byte*>(packed.data());  // Kernels take both directions through one signature.

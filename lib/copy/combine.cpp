@@ -13,7 +13,8 @@ namespace {
 using namespace detail;
 
 Combiner require_combiner(Element element, Op op) {
-  constexpr auto names = std::to_array({"Sum", "Product", "Min", "Max", "LogicalAnd", "LogicalOr", "LogicalXor", "BitAnd", "BitOr", "BitXor"});
+  constexpr auto names = std::to_array(
+      {"Sum", "Product", "Min", "Max", "LogicalAnd", "LogicalOr", "LogicalXor", "BitAnd", "BitOr", "BitXor"});
   const auto index = static_cast<std::size_t>(op);
   if (index >= names.size()) fail(ErrorClass::Op, "unknown op ", index);
   const Combiner combiner = combine_kernel(element, op);
@@ -33,20 +34,23 @@ void combine_gathered(const TypedBuffer& buffer, const std::byte* packed, Combin
   }
 }
 
-void combine_mixed(const Node& node, std::byte* memory, const std::byte* packed, const std::vector<ElementCount>& types, Op op) {
+void combine_mixed(const Node& node, std::byte* memory, const std::byte* packed,
+                   const std::vector<ElementCount>& types, Op op) {
   std::vector<Combiner> combiners;
   combiners.reserve(types.size());
   for (const ElementCount& type : types) combiners.push_back(require_combiner(type.element, op));
   for_each_run(node, [&](int64_t offset, int64_t length, Element element) {
     const Segment run{offset, length};
-    combiners[as_size(std::ranges::find(types, element, &ElementCount::element) - types.begin())](memory, {&run, 1}, packed);
+    combiners[as_size(std::ranges::find(types, element, &ElementCount::element) - types.begin())](
+        memory, {&run, 1}, packed);
     packed += length;
   });
 }
 
 }  // namespace
 
-int64_t unpack_combine(const Layout& layout, std::span<const std::byte> packed, void* destination, int64_t count, Op op) {
+int64_t unpack_combine(const Layout& layout, std::span<const std::byte> packed, void* destination,
+                       int64_t count, Op op) {
   if (op == Op::Replace) return unpack(layout, packed, destination, count);
   const TypedBuffer buffer("destination", layout, destination, count);
   const std::byte* values = checked_packed(packed, buffer.size());

@@ -24,7 +24,8 @@ struct Nest {
     std::size_t used = 0;
     loops[used++] = {buffer.size() / root.unit_size, root.stride};
     const Node* node = root.body.get();
-    for (; node->kind == Kind::Repeat && used + 1 < most_loops; node = node->child.get()) loops[used++] = {node->count, node->stride};
+    for (; node->kind == Kind::Repeat && used + 1 < most_loops; node = node->child.get())
+      loops[used++] = {node->count, node->stride};
     loops[used++] = {node->size, 1};
     if (node->is_run()) depth = used;
   }
@@ -50,7 +51,8 @@ void run_loops(std::span<const SharedLoop> loops, const Step& step, std::byte* f
   const SharedLoop& outer = loops.back();
   if (loops.size() == 1) return step.run_rows(Pack, from, to, outer.count, outer.from_stride);
   for (int64_t i = 0; i < outer.count; ++i) {
-    run_loops(loops.first(loops.size() - 1), step, from + (i * outer.from_stride), to + (i * outer.to_stride));
+    run_loops(loops.first(loops.size() - 1), step, from + (i * outer.from_stride),
+              to + (i * outer.to_stride));
   }
 }
 
@@ -67,7 +69,8 @@ bool copy_directly(const TypedBuffer& from, const TypedBuffer& to) {
     const Loop b = destination.innermost();
     const int64_t count = std::min(a.count, b.count);
     // Only the destination's outermost loop may be left unfinished.
-    if (a.count % count != 0 || (b.count % count != 0 && (destination.depth > 1 || source.depth > 1))) return false;
+    if (a.count % count != 0 || (b.count % count != 0 && (destination.depth > 1 || source.depth > 1)))
+      return false;
     shared[depth++] = {count, a.stride, b.stride};
     source.take(count);
     destination.take(count);
@@ -81,7 +84,8 @@ bool copy_directly(const TypedBuffer& from, const TypedBuffer& to) {
   step.unit_size = shared[1].to_stride;
   step.size = shared[2].to_stride;
   step.kernels = strided_kernels(step.length, false);
-  run_loops(std::span(shared).first(std::max<std::size_t>(depth, 3)).subspan(2), step, from.memory(), to.memory());
+  run_loops(std::span(shared).first(std::max<std::size_t>(depth, 3)).subspan(2), step, from.memory(),
+            to.memory());
   return true;
 }
 

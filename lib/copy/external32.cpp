@@ -22,7 +22,8 @@ const ExternalForm& external_form(const Layout& layout) {
     auto form = std::make_unique<ExternalForm>();
     for (const auto& [element, count] : layout.element_types()) {
       form->size = add(form->size, multiply(count, traits_of(element).external_size));
-      if (!form->signature && needs_conversion(element)) form->signature = packed_signature(layout.data().typed.node);
+      if (!form->signature && needs_conversion(element))
+        form->signature = packed_signature(layout.data().typed.node);
     }
     return form;
   });
@@ -30,17 +31,21 @@ const ExternalForm& external_form(const Layout& layout) {
 
 const Plan& swapping_plan(const LayoutData& layout, int64_t count) {
   const NodePtr& node = layout.typed.node;
-  if (count == 1) return layout.derived.get<Plan>(Slot::OneSwapPlan, [&] { return plan_one(node, Swap::Yes); });
-  return layout.derived.get<Plan>(Slot::ManySwapPlan, [&] { return plan_many(node, layout.extent, Swap::Yes); });
+  if (count == 1)
+    return layout.derived.get<Plan>(Slot::OneSwapPlan, [&] { return plan_one(node, Swap::Yes); });
+  return layout.derived.get<Plan>(Slot::ManySwapPlan,
+                                  [&] { return plan_many(node, layout.extent, Swap::Yes); });
 }
 
 /// One pass over the elements, through a scratch buffer that the copy engine fills or empties.
-void convert_all(Direction direction, const TypedBuffer& buffer, const Node& signature, std::byte* external, bool check_only) {
+void convert_all(Direction direction, const TypedBuffer& buffer, const Node& signature, std::byte* external,
+                 bool check_only) {
   alignas(64) std::array<std::byte, 8192> scratch;
   int64_t begin = 0;  // The position of the scratch buffer's first byte.
   int64_t used = 0;
   const auto start = [&] {
-    if (direction == Pack) buffer.run(Pack, scratch.data(), begin, std::min(begin + std::ssize(scratch), buffer.size()));
+    if (direction == Pack)
+      buffer.run(Pack, scratch.data(), begin, std::min(begin + std::ssize(scratch), buffer.size()));
   };
   const auto finish = [&] {
     if (direction == Unpack && !check_only) buffer.run(Unpack, scratch.data(), begin, begin + used);
@@ -63,7 +68,8 @@ void convert_all(Direction direction, const TypedBuffer& buffer, const Node& sig
   finish();
 }
 
-int64_t run_external(Direction direction, const Layout& layout, const void* memory, int64_t count, std::span<const std::byte> packed) {
+int64_t run_external(Direction direction, const Layout& layout, const void* memory, int64_t count,
+                     std::span<const std::byte> packed) {
   const TypedBuffer buffer(direction == Pack ? "source" : "destination", layout, memory, count);
   if (buffer.size() == 0) return 0;
   const ExternalForm& form = external_form(layout);
@@ -71,7 +77,8 @@ int64_t run_external(Direction direction, const Layout& layout, const void* memo
   std::byte* const external = checked_packed(packed, size);
   if (form.signature) {
     const NodePtr signature = make_repeat(count, layout.size(), form.signature);
-    for (const bool check_only : {true, false}) convert_all(direction, buffer, *signature, external, check_only);
+    for (const bool check_only : {true, false})
+      convert_all(direction, buffer, *signature, external, check_only);
   } else {
     swapping_plan(layout.data(), count).run(direction, buffer.memory(), external, count);
   }
@@ -80,13 +87,17 @@ int64_t run_external(Direction direction, const Layout& layout, const void* memo
 
 }  // namespace
 
-int64_t external32_size(const Layout& layout, int64_t count) { return multiply(external_form(layout).size, require_count("count", count)); }
+int64_t external32_size(const Layout& layout, int64_t count) {
+  return multiply(external_form(layout).size, require_count("count", count));
+}
 
-int64_t pack_external32(const Layout& layout, const void* source, int64_t count, std::span<std::byte> packed) {
+int64_t pack_external32(const Layout& layout, const void* source, int64_t count,
+                        std::span<std::byte> packed) {
   return run_external(Pack, layout, source, count, packed);
 }
 
-int64_t unpack_external32(const Layout& layout, std::span<const std::byte> packed, void* destination, int64_t count) {
+int64_t unpack_external32(const Layout& layout, std::span<const std::byte> packed, void* destination,
+                          int64_t count) {
   return run_external(Unpack, layout, destination, count, packed);
 }
 

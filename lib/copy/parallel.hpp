@@ -18,7 +18,7 @@ template <class Work>
 void in_parallel(Threads threads, int64_t size, Work work) {
   const int shares = share_count(threads, size);
   if (shares == 1) return work(0, size, 0);
-const int64_t share = size / shares / 4096 * 4096;
+  const int64_t share = size / shares / 4096 * 4096;
 #pragma omp parallel for num_threads(shares)
   for (int i = 0; i < shares; ++i) work(i * share, i + 1 == shares ? size : (i + 1) * share, i);
 }

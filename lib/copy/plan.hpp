@@ -13,7 +13,7 @@ struct Plan : Derived {
   int64_t units_per_instance = 0;
   int64_t large_count = INT64_MAX;  ///< From this many instances on, a plan that prefetches is better.
   bool prefetches = false;
- std::forward_list<Step> steps;
+  std::forward_list<Step> steps;
 
   /// Copies all of `count` instances, the first of which starts at `memory`.
   void run(Direction direction, std::byte* memory, std::byte* packed, int64_t count) const {
@@ -29,13 +29,16 @@ enum class Swap : std::uint8_t { No, Yes };
 std::unique_ptr<Plan> plan_one(const NodePtr& node, Swap swap = Swap::No);
 /// For a pattern that is only ever copied a cached window at a time.
 std::unique_ptr<Plan> plan_windowed(const NodePtr& node, Swap swap = Swap::No);
-std::unique_ptr<Plan> plan_many(const NodePtr& node, int64_t extent, Swap swap = Swap::No, bool large = false);
+std::unique_ptr<Plan> plan_many(const NodePtr& node, int64_t extent, Swap swap = Swap::No,
+                                bool large = false);
 
 /// The cached plan for `count` instances of a Layout that is not empty.
 inline const Plan& plan_for(const LayoutData& layout, int64_t count) {
   if (count == 1) return layout.derived.get<Plan>(Slot::OnePlan, [&] { return plan_one(layout.bytes.node); });
   const auto many = [&](Slot slot) -> const Plan& {
-    return layout.derived.get<Plan>(slot, [&, slot] { return plan_many(layout.bytes.node, layout.extent, Swap::No, slot == Slot::LargePlan); });
+    return layout.derived.get<Plan>(slot, [&, slot] {
+      return plan_many(layout.bytes.node, layout.extent, Swap::No, slot == Slot::LargePlan);
+    });
   };
   const Plan& plan = many(Slot::ManyPlan);
   return count < plan.large_count ? plan : many(Slot::LargePlan);

@@ -91,13 +91,15 @@ class Planner {
     return step;
   }
 
-  /// Whether a node is a loop of runs and then the start of one more, as the rows of a cyclic array often are.
+  /// Whether a node is a loop of runs and then the start of one more, as the rows of a cyclic array often
+  /// are.
   static bool is_cut_loop(const Node& node) {
     if (node.kind != Kind::Sequence || node.count != 2 || node.is_mixed()) return false;
     const Node& loop = *node.child_of(0);
     const Node& tail = *node.child_of(1);
-    return loop.kind == Kind::Repeat && loop.child->is_run() && tail.is_run() && tail.size < loop.child->size &&
-           node.offsets[1] - loop.offset_of(loop.count - 1) == loop.stride && loop.stride > 0;
+    return loop.kind == Kind::Repeat && loop.child->is_run() && tail.is_run() &&
+           tail.size < loop.child->size && node.offsets[1] - loop.offset_of(loop.count - 1) == loop.stride &&
+           loop.stride > 0;
   }
 
   Step& cut_loop_step(const Node& node) {
@@ -107,9 +109,11 @@ class Planner {
     step.tail = node.child_of(1)->size;
     const Kernels strided = strided_kernels(step.length, step.swap > 1);
     for (const Direction direction : {Pack, Unpack}) {
-      if (step.kernels[direction] == strided[direction]) step.kernels[direction] = cut_loop_kernels()[direction];
+      if (step.kernels[direction] == strided[direction])
+        step.kernels[direction] = cut_loop_kernels()[direction];
     }
-    step.fields = {{&field_step(step, step.length, node.element)}, {&field_step(step, step.tail, node.element), node.offsets[1], loop->size}};
+    step.fields = {{&field_step(step, step.length, node.element)},
+                   {&field_step(step, step.tail, node.element), node.offsets[1], loop->size}};
     return step;
   }
 
@@ -126,11 +130,12 @@ class Planner {
     list.offsets = Array<int64_t>(node.segments);
     list.ends = Array<int64_t>(node.segments);
     list.count = 0;
-    for_each_run(node, [&, size = int64_t{0}, last_end = int64_t{0}](int64_t offset, int64_t length, Element) mutable {
-      if (list.count == 0 || offset != last_end) list.offsets[list.count++] = offset;
-      list.ends[list.count - 1] = size += length;
-      last_end = offset + length;
-    });
+    for_each_run(
+        node, [&, size = int64_t{0}, last_end = int64_t{0}](int64_t offset, int64_t length, Element) mutable {
+          if (list.count == 0 || offset != last_end) list.offsets[list.count++] = offset;
+          list.ends[list.count - 1] = size += length;
+          last_end = offset + length;
+        });
     summarise(list);
     return std::make_shared<const Node>(std::move(list));
   }
@@ -144,10 +149,13 @@ class Planner {
   /// A loop whose neighbouring iterations share cache lines, as the columns of a matrix do.
   bool plan_columns(Step& step) {
     const Node& body = *step.body;
-    if (body.is_mixed() || !body.child || step.stride > 2 * cache_line || step.stride < -2 * cache_line) return false;
+    if (body.is_mixed() || !body.child || step.stride > 2 * cache_line || step.stride < -2 * cache_line)
+      return false;
     const int64_t distance = std::abs(step.stride);
     const auto [item, gap] = spacing_of(body);
-    if (!item->is_run() || distance < item->size || gap / distance < 2 || body.segments != body.size / item->size) return false;
+    if (!item->is_run() || distance < item->size || gap / distance < 2 ||
+        body.segments != body.size / item->size)
+      return false;
     step.inner = &step_for(step.body);
     if (step.inner->shuffle && gap <= 32 && step.units <= gap / distance) {
       step.block = reuse_bytes / gap;
@@ -185,7 +193,7 @@ class Planner {
     int64_t position = 0;
     for_each_run(body, [&](int64_t offset, int64_t length, Element element) {
       step.fields.push_back({&field_step(step, length, element), offset, position});
-position += length;
+      position += length;
     });
     const int64_t touched = std::min(gap, body.size + (body.segments * cache_line));
     step.block = std::max<int64_t>(reuse_bytes / touched / 8 * 8, 16);
@@ -213,7 +221,9 @@ position += length;
     step.kernels = sequence_kernels();
     if (are_fields_of_one_array(step)) {
       const int64_t units = step.entries.front().step->units;
-      step.block = std::max<int64_t>(reuse_bytes / std::min(divide_up(list->span(), units), cache_line * divide_up(list->segments, units)), 1);
+      step.block = std::max<int64_t>(reuse_bytes / std::min(divide_up(list->span(), units),
+                                                            cache_line * divide_up(list->segments, units)),
+                                     1);
       step.kernels = interleaved_kernels();
     }
     return step;
@@ -228,7 +238,9 @@ position += length;
     for (int64_t i = 0; i < list.count; ++i) {
       const Node* item = list.child_of(i).get();
       const Step& entry = *step.entries[as_size(i)].step;
-      if (!same_places(first, *item) || entry.unit_size == 0 || entry.units != step.entries.front().step->units) return false;
+      if (!same_places(first, *item) || entry.unit_size == 0 ||
+          entry.units != step.entries.front().step->units)
+        return false;
       while (item->child) item = item->child.get();
       fields.push_back({list.offsets[i] + item->lower, item->span()});
     }
@@ -262,11 +274,13 @@ std::unique_ptr<Plan> plan_many(const NodePtr& node, int64_t extent, Swap swap, 
   if (node->is_run() && extent == node->size) return plan_one(node, swap);
   auto plan = std::make_unique<Plan>();
   Planner planner(*plan, swap);
-  const bool fuses = node->kind == Kind::Repeat && extent % node->count == 0 && extent / node->count == node->stride;
-  plan->root = fuses ? &planner.loop_step(any_count, node->stride, node->child, nullptr) : &planner.loop_step(any_count, extent, node, nullptr);
+  const bool fuses =
+      node->kind == Kind::Repeat && extent % node->count == 0 && extent / node->count == node->stride;
+  plan->root = fuses ? &planner.loop_step(any_count, node->stride, node->child, nullptr)
+                     : &planner.loop_step(any_count, extent, node, nullptr);
   plan->units_per_instance = fuses ? node->count : 1;
- plan->large_count = large_count(*node);
- plan->prefetches = large && add_prefetching(*plan->root);
+  plan->large_count = large_count(*node);
+  plan->prefetches = large && add_prefetching(*plan->root);
   return plan;
 }
 

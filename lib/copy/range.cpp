@@ -8,20 +8,23 @@
 namespace typeflat::detail {
 namespace {
 
-void run_range(const Step& step, Direction direction, std::byte* memory, std::byte* packed, int64_t begin, int64_t end);
+void run_range(const Step& step, Direction direction, std::byte* memory, std::byte* packed, int64_t begin,
+               int64_t end);
 
 void copy_bytes(Direction direction, std::byte* memory, std::byte* packed, int64_t size) {
   std::memcpy(direction == Pack ? packed : memory, direction == Pack ? memory : packed, as_size(size));
 }
 
 /// The bytes of a window that have ranks [begin, end) among those that `mask` selects.
-void copy_masked(std::uint64_t mask, Direction direction, std::byte* window, std::byte* packed, int64_t begin, int64_t end) {
+void copy_masked(std::uint64_t mask, Direction direction, std::byte* window, std::byte* packed, int64_t begin,
+                 int64_t end) {
   for (int64_t rank = 0; rank < end; ++rank, mask &= mask - 1) {
     if (rank >= begin) copy_bytes(direction, window + std::countr_zero(mask), packed++, 1);
   }
 }
 
-void copy_runs(const Node& node, Direction direction, std::byte* memory, std::byte* packed, int64_t begin, int64_t end) {
+void copy_runs(const Node& node, Direction direction, std::byte* memory, std::byte* packed, int64_t begin,
+               int64_t end) {
   int64_t left = end - begin;
   auto copy = [&](const auto& runs) {
     for (int64_t i = 0; i < runs.count && left > 0; ++i) {
@@ -35,14 +38,18 @@ void copy_runs(const Node& node, Direction direction, std::byte* memory, std::by
   walk(node, 0, begin, copy);
 }
 
-void run_inside(const Step& step, int64_t unit, Direction direction, std::byte* memory, std::byte* packed, int64_t begin, int64_t end) {
+void run_inside(const Step& step, int64_t unit, Direction direction, std::byte* memory, std::byte* packed,
+                int64_t begin, int64_t end) {
   const int64_t start = step.position_of(unit);
   begin -= start;
   end -= start;
-  if (!step.masks.empty()) return copy_masked(step.masks[unit], direction, memory + (64 * unit), packed, begin, end);
+  if (!step.masks.empty())
+    return copy_masked(step.masks[unit], direction, memory + (64 * unit), packed, begin, end);
   const Step* const inner = step.entries.empty() ? step.inner : step.entries[as_size(unit)].step;
   const Node* const body = step.body ? step.body.get() : step.list->child.get();
-  memory += step.body ? unit * step.stride : step.offsets != nullptr ? step.offsets[unit] : step.list->offsets[unit];
+  memory += step.body                 ? unit * step.stride
+            : step.offsets != nullptr ? step.offsets[unit]
+                                      : step.list->offsets[unit];
   if (inner != nullptr) {
     run_range(*inner, direction, memory, packed, begin, end);
   } else if (body != nullptr && !body->is_run()) {
@@ -52,7 +59,8 @@ void run_inside(const Step& step, int64_t unit, Direction direction, std::byte* 
   }
 }
 
-void run_range(const Step& step, Direction direction, std::byte* memory, std::byte* packed, int64_t begin, int64_t end) {
+void run_range(const Step& step, Direction direction, std::byte* memory, std::byte* packed, int64_t begin,
+               int64_t end) {
   int64_t first = step.unit_at(begin);
   const int64_t last = step.unit_at(end);
   if (first == last) return run_inside(step, first, direction, memory, packed, begin, end);
@@ -60,7 +68,8 @@ void run_range(const Step& step, Direction direction, std::byte* memory, std::by
     run_inside(step, first, direction, memory, packed, begin, step.position_of(first + 1));
     ++first;
   }
-  if (first < last) step.run(direction, memory, packed + (step.position_of(first) - begin), first, last - first);
+  if (first < last)
+    step.run(direction, memory, packed + (step.position_of(first) - begin), first, last - first);
   if (const int64_t rest = step.position_of(last); rest < end) {
     run_inside(step, last, direction, memory, packed + (rest - begin), rest, end);
   }

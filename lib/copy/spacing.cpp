@@ -20,7 +20,8 @@ Starts starts_of(const Node& node, const Node* item) {
     closest = INT64_MAX;
     for (int64_t i = 1; i < node.count; ++i) {
       closest = std::min(closest, node.offsets[i] - node.offsets[i - 1]);
-      if (starts.divisor == 0 || node.offsets[i] % starts.divisor != 0) starts.divisor = std::gcd(starts.divisor, node.offsets[i]);
+      if (starts.divisor == 0 || node.offsets[i] % starts.divisor != 0)
+        starts.divisor = std::gcd(starts.divisor, node.offsets[i]);
     }
   }
   const int64_t spread = node.child->span() - starts.item->span();
@@ -37,7 +38,8 @@ Spacing spacing_of(const Node& node, const Node* item) {
 
 bool same_places(const Node& a, const Node& b) {
   if (!a.child || !b.child) return !a.child && !b.child;
-  return a.count == b.count && a.stride == b.stride && std::ranges::equal(a.offsets, b.offsets) && same_places(*a.child, *b.child);
+  return a.count == b.count && a.stride == b.stride && std::ranges::equal(a.offsets, b.offsets) &&
+         same_places(*a.child, *b.child);
 }
 
 }  // namespace typeflat::detail

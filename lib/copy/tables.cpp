@@ -48,7 +48,9 @@ void plan_windows(Step& step) {
   std::ranges::fill(step.masks, 0);
   std::uint64_t* const masks = step.masks.data();
   // Flipping a bit at both ends of each run, then summing the flips, needs no branch on where runs end.
-  const auto flip = [&](int64_t offset) { masks[as_size(offset) / width] ^= std::uint64_t{1} << (offset % width); };
+  const auto flip = [&](int64_t offset) {
+    masks[as_size(offset) / width] ^= std::uint64_t{1} << (offset % width);
+  };
   for_each_entry(*step.list, [&](int64_t offset, int64_t length) {
     flip(offset);
     flip(offset + length);
@@ -64,8 +66,8 @@ void plan_windows(Step& step) {
     mask ^= inside;
     inside = 0 - (mask >> (width - 1));
     masks[i] = mask;
- step.own_ends[i] = size += std::popcount(mask);
-}
+    step.own_ends[i] = size += std::popcount(mask);
+  }
   step.kernels = window_kernels();
 }
 
@@ -80,31 +82,38 @@ void plan_ragged(Step& step, int64_t typical) {
 /// What plain moves cost for the runs of a period, in half cycles.
 int64_t moves_in(const Node& period) {
   int64_t moves = 0;
-  for_each_run(period, [&](int64_t, int64_t length, Element) { moves += std::has_single_bit(as_size(length)) ? 2 : 3; });
+  for_each_run(period, [&](int64_t, int64_t length, Element) {
+    moves += std::has_single_bit(as_size(length)) ? 2 : 3;
+  });
   return moves;
 }
 
-std::unique_ptr<ShuffleTable> make_shuffle_table(const Step& step, int64_t periods, int64_t vectors, Swap swap) {
+std::unique_ptr<ShuffleTable> make_shuffle_table(const Step& step, int64_t periods, int64_t vectors,
+                                                 Swap swap) {
   const Node& body = *step.body;
   const int64_t width = target().shuffle_width;
   auto table = std::make_unique<ShuffleTable>();
   table->periods = periods;
   // The window reaches from the first period towards the later ones.
   table->window_offset = step.stride > 0 ? body.lower : body.upper - (vectors * width);
-  table->reserve = std::max({periods, divide_up(width, body.size), 1 + divide_up((vectors * width) - body.span(), std::abs(step.stride))});
+  table->reserve = std::max({periods, divide_up(width, body.size),
+                             1 + divide_up((vectors * width) - body.span(), std::abs(step.stride))});
   if (step.stride > 0 && periods * step.stride % width == 0) {
     table->slack = (vectors * width) - ((periods - 1) * step.stride) - body.span();
   }
   std::size_t filled = 0;
   for_each_run(body, [&](int64_t offset, int64_t length, Element element) {
     const int flip = swap_width(element, swap) - 1;
-    for (int64_t i = 0; i < length; ++i) table->window_byte[filled++] = static_cast<std::uint8_t>(offset + (i ^ flip) - table->window_offset);
+    for (int64_t i = 0; i < length; ++i)
+      table->window_byte[filled++] = static_cast<std::uint8_t>(offset + (i ^ flip) - table->window_offset);
   });
   const std::size_t size = as_size(periods * body.size);
-  for (std::size_t i = filled; i < size; ++i) table->window_byte[i] = static_cast<std::uint8_t>(table->window_byte[i - filled] + step.stride);
+  for (std::size_t i = filled; i < size; ++i)
+    table->window_byte[i] = static_cast<std::uint8_t>(table->window_byte[i - filled] + step.stride);
   table->packed_byte.fill(ShuffleTable::unselected);
-  for (std::size_t i = 0; i < size; ++i) table->packed_byte[ShuffleTable::max_width + table->window_byte[i]] = static_cast<std::uint8_t>(i);
-return table;
+  for (std::size_t i = 0; i < size; ++i)
+    table->packed_byte[ShuffleTable::max_width + table->window_byte[i]] = static_cast<std::uint8_t>(i);
+  return table;
 }
 
 }  // namespace
@@ -162,12 +171,14 @@ void plan_shuffle(Step& step, Swap swap) {
     if (width < 64) return 1 + (2 * vectors);
     return direction == Pack ? 3 + (4 * vectors) : 1 + (5 * vectors);
   };
-int64_t periods = 0;
+  int64_t periods = 0;
   int64_t vectors = 1;
   for (int64_t candidate = 1; candidate <= ShuffleTable::max_vectors; ++candidate) {
     if (candidate * width < body.span()) continue;
-    const int64_t fitting = std::min({width / body.size, 1 + (((candidate * width) - body.span()) / distance), step.units});
-    if (fitting * cost(Pack, vectors) > periods * cost(Pack, candidate)) std::tie(periods, vectors) = std::pair(fitting, candidate);
+    const int64_t fitting =
+        std::min({width / body.size, 1 + (((candidate * width) - body.span()) / distance), step.units});
+    if (fitting * cost(Pack, vectors) > periods * cost(Pack, candidate))
+      std::tie(periods, vectors) = std::pair(fitting, candidate);
   }
   if (periods == 0 || (!target().masks && step.units < 16 * periods)) return;
   const Kernels kernels = shuffle_kernels(static_cast<int>(vectors));

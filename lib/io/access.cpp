@@ -28,8 +28,11 @@ class Builder {
     std::ranges::stable_sort(pairs, {}, [](const Pair& pair) { return pair.file.lower(); });
     const auto interleave = [](const Pair& a, const Pair& b) { return a.file.upper() > b.file.lower(); };
     // An overlapping read needs the count of the whole call, so it too is merged with the rest.
-    const auto overlaps = [&](const Pair& pair) { return !pair.file.node->monotonic && sorted_form(pair).overlap.has_value(); };
-    if (pairs.size() > 1 && (std::ranges::adjacent_find(pairs, interleave) != pairs.end() || std::ranges::any_of(pairs, overlaps))) {
+    const auto overlaps = [&](const Pair& pair) {
+      return !pair.file.node->monotonic && sorted_form(pair).overlap.has_value();
+    };
+    if (pairs.size() > 1 && (std::ranges::adjacent_find(pairs, interleave) != pairs.end() ||
+                             std::ranges::any_of(pairs, overlaps))) {
       pairs = {join(pairs)};
     }
     for (Pair& pair : pairs) {
@@ -59,12 +62,14 @@ class Builder {
   }
 
   TypedBuffer buffer_of(const Placed& memory) {
-    return {"buffer", access_.layouts.emplace_back(make_layout({0, memory.node})), address_at(nullptr, memory.offset), 1};
+    return {"buffer", access_.layouts.emplace_back(make_layout({0, memory.node})),
+            address_at(nullptr, memory.offset), 1};
   }
 
   const Sorted& sorted_form(const Pair& pair) {
     const auto sort = [&] { return sort_request(*pair.file.node); };
-    return pair.request != nullptr ? pair.request->derived.get<Sorted>(Slot::Sorted, sort) : *(sorted_ = sort());
+    return pair.request != nullptr ? pair.request->derived.get<Sorted>(Slot::Sorted, sort)
+                                   : *(sorted_ = sort());
   }
 
   /// The memory as one run. A read starts from the old values, which a short one must leave.
@@ -80,7 +85,8 @@ class Builder {
   Pair put_in_order(const Pair& pair) {
     const Sorted& sorted = sorted_form(pair);
     if (sorted.overlap && direction_ == Pack) {
-      fail(ErrorClass::Type, "the write overlaps itself: it selects byte ", pair.file.offset + *sorted.overlap, " of the file twice");
+      fail(ErrorClass::Type, "the write overlaps itself: it selects byte ",
+           pair.file.offset + *sorted.overlap, " of the file twice");
     }
     const Placed file{pair.file.lower(), sorted.file};
     std::byte* const packed = as_run(pair.memory);
@@ -120,7 +126,8 @@ Access make_access(Direction direction, std::span<const Mapping> mappings) {
     if (!file.node) continue;
     const Placed memory = type.data().instances(count);
     if (buffer == nullptr) require_address("buffer", memory.offset);
-    pairs.push_back({file, slice(memory, 0, file.size(), Typing::Bytes).shifted(address_of(buffer)), request});
+    pairs.push_back(
+        {file, slice(memory, 0, file.size(), Typing::Bytes).shifted(address_of(buffer)), request});
   }
   return Builder(direction).build(std::move(pairs));
 }

@@ -14,7 +14,7 @@ struct Access {
 
   /// Turns the bytes that the engine moved into the bytes that the caller is told of, after any last copying.
   std::function<int64_t(int64_t)> finish;
-  std::vector<Layout> layouts;             ///< Keep the plans of `memory` alive.
+  std::vector<Layout> layouts;            ///< Keep the plans of `memory` alive.
   std::vector<Array<std::byte>> buffers;  ///< Stand in for the caller's memory.
 };
 
@@ -24,7 +24,8 @@ struct Mapping {
   const void* buffer;
   int64_t count;
   Placed file;
-  const LayoutData* request = nullptr;  ///< The Layout that `file` is, if the sorted form may be kept with it.
+  const LayoutData* request =
+      nullptr;  ///< The Layout that `file` is, if the sorted form may be kept with it.
 };
 
 /// Throws if a write selects a byte twice. Pack is towards the file.

@@ -32,10 +32,10 @@ class Domains {
 /// Who sends what to whom. It serves every call whose requests are these, all moved by one distance.
 struct ExchangePlan {
   struct Target {
- int rank;
- int64_t domain;
-};
- struct Source {
+    int rank;
+    int64_t domain;
+  };
+  struct Source {
     int rank;
     int64_t offset;  ///< From the call's lowest.
     std::shared_ptr<const Pattern> pattern;
@@ -43,14 +43,16 @@ struct ExchangePlan {
 
   std::shared_ptr<const Pattern> request;  ///< Null if this rank has none.
   int64_t origin = 0;                      ///< Where the request started when the plan was made.
-  std::vector<Target> targets;  ///< The domains that this rank's request reaches.
+  std::vector<Target> targets;             ///< The domains that this rank's request reaches.
   int64_t own_domain = -1;
   std::vector<Source> sources;  ///< What each rank has in this one's domain, by rank.
   bool is_dense = false;        ///< Whether a write has shown that the requests leave no gap.
 };
 
-/// Collective: sends each aggregator the part of `request` that it needs. What goes wrong is left in `failure`.
+/// Collective: sends each aggregator the part of `request` that it needs. What goes wrong is left in
+/// `failure`.
 ExchangePlan plan_exchange(const Group& group, const Settings& settings, const Domains& domains,
-                           const std::shared_ptr<const Pattern>& request, int64_t origin, IoReport& report, Failure& failure);
+                           const std::shared_ptr<const Pattern>& request, int64_t origin, IoReport& report,
+                           Failure& failure);
 
 }  // namespace typeflat::detail

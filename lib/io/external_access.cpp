@@ -26,7 +26,8 @@ int64_t convert_read(const Mapping& piece, const std::byte* stream, int64_t size
   const Layout all = contiguous(piece.count, piece.type);
   const bool is_whole = size == external32_size(piece.type, piece.count);
   const Layout part = is_whole ? all : all.slice(0, native_size(all.data().typed.node, size));
-  unpack_external32(is_whole ? piece.type : part, {stream, as_size(size)}, const_cast<void*>(piece.buffer), is_whole ? piece.count : 1);
+  unpack_external32(is_whole ? piece.type : part, {stream, as_size(size)}, const_cast<void*>(piece.buffer),
+                    is_whole ? piece.count : 1);
   return part.size();
 }
 
@@ -40,17 +41,20 @@ Access make_external_access(Direction direction, std::span<const Mapping> mappin
     const int64_t size = external32_size(piece.type, piece.count);
     native += TypedBuffer("buffer", piece.type, piece.buffer, piece.count).size();
     Array<std::byte>& stream = streams.emplace_back(size);
-    if (direction == Pack) pack_external32(piece.type, piece.buffer, piece.count, {stream.data(), as_size(size)});
+    if (direction == Pack)
+      pack_external32(piece.type, piece.buffer, piece.count, {stream.data(), as_size(size)});
     piece = {Layout(Basic::Byte), stream.data(), size, piece.file, piece.request};
   }
   Access access = make_access(direction, converted);
   std::ranges::move(streams, std::back_inserter(access.buffers));
-  access.finish = [=, first = std::move(access.finish), pieces = std::vector(mappings.begin(), mappings.end())](int64_t moved) {
+  access.finish = [=, first = std::move(access.finish),
+                   pieces = std::vector(mappings.begin(), mappings.end())](int64_t moved) {
     if (first) first(moved);
     if (direction == Pack) return native;
     int64_t total = 0;
     for (std::size_t i = 0; i < pieces.size(); ++i) {
-      total += convert_read(pieces[i], static_cast<const std::byte*>(converted[i].buffer), size_before(pieces[i].file, file_size));
+      total += convert_read(pieces[i], static_cast<const std::byte*>(converted[i].buffer),
+                            size_before(pieces[i].file, file_size));
     }
     return total;
   };

@@ -25,7 +25,8 @@ int64_t position_of(const OpenFile& file, int64_t offset) {
 }
 
 /// Through the view, at `offset` or else at the file pointer, which it then advances.
-int64_t transfer(OpenFile& file, Direction direction, Scope scope, std::optional<int64_t> offset, const void* buffer, int64_t count, const AnyType& type) {
+int64_t transfer(OpenFile& file, Direction direction, Scope scope, std::optional<int64_t> offset,
+                 const void* buffer, int64_t count, const AnyType& type) {
   int64_t size = 0;
   const auto prepare = [&] {
     file.require_mode(direction);
@@ -33,7 +34,8 @@ int64_t transfer(OpenFile& file, Direction direction, Scope scope, std::optional
     Mapping mapping{type.layout(), buffer, count, {}};
     size = size_in_file(file, mapping.type, count);
     if (size % file.view.etype_size() != 0) {
-      fail(ErrorClass::Type, "the data's ", size, " bytes are not a whole number of etypes of ", file.view.etype_size());
+      fail(ErrorClass::Type, "the data's ", size, " bytes are not a whole number of etypes of ",
+           file.view.etype_size());
     }
     const int64_t position = position_of(file, offset.value_or(file.position));
     mapping.file = file.view.request(position, size);
@@ -43,7 +45,8 @@ int64_t transfer(OpenFile& file, Direction direction, Scope scope, std::optional
     }
     return access_for(file, direction, {&mapping, 1});
   };
-  const int64_t moved = scope == Scope::Alone ? file.transfers->alone(direction, std::cref(prepare)) : file.transfers->together(direction, std::cref(prepare));
+  const int64_t moved = scope == Scope::Alone ? file.transfers->alone(direction, std::cref(prepare))
+                                              : file.transfers->together(direction, std::cref(prepare));
   if (!offset) file.position += size / file.view.etype_size();
   return moved;
 }
@@ -57,12 +60,15 @@ int64_t transfer(OpenFile& file, Direction direction, std::span<const Piece<Poin
     std::vector<Mapping> mappings;
     for (const auto& [buffer, count, type, request, offset] : pieces) {
       const LayoutData& where = requests.emplace_back(OpenFile::in_file(request, file.is_external())).data();
-      const Mapping& mapping = mappings.emplace_back(Mapping{type.layout(), buffer, count, checked(where.bytes.shifted(offset)), &where});
+      const Mapping& mapping = mappings.emplace_back(
+          Mapping{type.layout(), buffer, count, checked(where.bytes.shifted(offset)), &where});
       const std::size_t index = mappings.size() - 1;
       if (const int64_t size = size_in_file(file, mapping.type, count); size != where.size) {
-        fail(ErrorClass::Count, "piece ", index, " has ", size, " bytes of data and a request of ", where.size);
+        fail(ErrorClass::Count, "piece ", index, " has ", size, " bytes of data and a request of ",
+             where.size);
       }
-      if (mapping.file.lower() < 0) fail(ErrorClass::Arg, "piece ", index, " reaches the negative file offset ", mapping.file.lower());
+      if (mapping.file.lower() < 0)
+        fail(ErrorClass::Arg, "piece ", index, " reaches the negative file offset ", mapping.file.lower());
     }
     return access_for(file, direction, mappings);
   });
@@ -70,7 +76,8 @@ int64_t transfer(OpenFile& file, Direction direction, std::span<const Piece<Poin
 
 }  // namespace
 
-File::File(MPI_Comm comm, const std::string& path, int amode, MPI_Info info) : open_(std::make_unique<OpenFile>(comm, path, amode, info)) {}
+File::File(MPI_Comm comm, const std::string& path, int amode, MPI_Info info)
+    : open_(std::make_unique<OpenFile>(comm, path, amode, info)) {}
 File::File(File&& other) noexcept = default;
 File& File::operator=(File&& other) noexcept = default;
 File::~File() = default;
@@ -87,20 +94,39 @@ void File::close() {
   file.close();
 }
 
-void File::set_view(int64_t displacement, const AnyType& etype, const AnyType& filetype, std::string_view representation, MPI_Info info) {
+void File::set_view(int64_t displacement, const AnyType& etype, const AnyType& filetype,
+                    std::string_view representation, MPI_Info info) {
   open().set_view(displacement, etype, filetype, representation, info);
 }
 File::View File::get_view() const { return open().described; }
-int64_t File::get_type_extent(const AnyType& type) const { return OpenFile::in_file(type, open().is_external()).extent(); }
+int64_t File::get_type_extent(const AnyType& type) const {
+  return OpenFile::in_file(type, open().is_external()).extent();
+}
 
-int64_t File::write(const void* buffer, int64_t count, const AnyType& type) { return transfer(open(), Pack, Scope::Alone, {}, buffer, count, type); }
-int64_t File::write_all(const void* buffer, int64_t count, const AnyType& type) { return transfer(open(), Pack, Scope::Together, {}, buffer, count, type); }
-int64_t File::write_at(int64_t offset, const void* buffer, int64_t count, const AnyType& type) { return transfer(open(), Pack, Scope::Alone, offset, buffer, count, type); }
-int64_t File::write_at_all(int64_t offset, const void* buffer, int64_t count, const AnyType& type) { return transfer(open(), Pack, Scope::Together, offset, buffer, count, type); }
-int64_t File::read(void* buffer, int64_t count, const AnyType& type) { return transfer(open(), Unpack, Scope::Alone, {}, buffer, count, type); }
-int64_t File::read_all(void* buffer, int64_t count, const AnyType& type) { return transfer(open(), Unpack, Scope::Together, {}, buffer, count, type); }
-int64_t File::read_at(int64_t offset, void* buffer, int64_t count, const AnyType& type) { return transfer(open(), Unpack, Scope::Alone, offset, buffer, count, type); }
-int64_t File::read_at_all(int64_t offset, void* buffer, int64_t count, const AnyType& type) { return transfer(open(), Unpack, Scope::Together, offset, buffer, count, type); }
+int64_t File::write(const void* buffer, int64_t count, const AnyType& type) {
+  return transfer(open(), Pack, Scope::Alone, {}, buffer, count, type);
+}
+int64_t File::write_all(const void* buffer, int64_t count, const AnyType& type) {
+  return transfer(open(), Pack, Scope::Together, {}, buffer, count, type);
+}
+int64_t File::write_at(int64_t offset, const void* buffer, int64_t count, const AnyType& type) {
+  return transfer(open(), Pack, Scope::Alone, offset, buffer, count, type);
+}
+int64_t File::write_at_all(int64_t offset, const void* buffer, int64_t count, const AnyType& type) {
+  return transfer(open(), Pack, Scope::Together, offset, buffer, count, type);
+}
+int64_t File::read(void* buffer, int64_t count, const AnyType& type) {
+  return transfer(open(), Unpack, Scope::Alone, {}, buffer, count, type);
+}
+int64_t File::read_all(void* buffer, int64_t count, const AnyType& type) {
+  return transfer(open(), Unpack, Scope::Together, {}, buffer, count, type);
+}
+int64_t File::read_at(int64_t offset, void* buffer, int64_t count, const AnyType& type) {
+  return transfer(open(), Unpack, Scope::Alone, offset, buffer, count, type);
+}
+int64_t File::read_at_all(int64_t offset, void* buffer, int64_t count, const AnyType& type) {
+  return transfer(open(), Unpack, Scope::Together, offset, buffer, count, type);
+}
 int64_t File::write_all(std::span<const WritePiece> pieces) { return transfer(open(), Pack, pieces); }
 int64_t File::read_all(std::span<const ReadPiece> pieces) { return transfer(open(), Unpack, pieces); }
 
@@ -119,7 +145,9 @@ void File::seek(int64_t offset, int whence) {
 }
 
 int64_t File::get_position() const { return open().position; }
-int64_t File::get_byte_offset(int64_t offset) const { return open().view.offset_at(position_of(open(), offset)); }
+int64_t File::get_byte_offset(int64_t offset) const {
+  return open().view.offset_at(position_of(open(), offset));
+}
 int64_t File::get_size() const { return open().storage->size(); }
 void File::set_size(int64_t size) { open().resize(size, &Storage::resize); }
 void File::preallocate(int64_t size) { open().resize(size, &Storage::preallocate); }

@@ -8,8 +8,10 @@ namespace {
 
 // NOLINTNEXTLINE(readability-non-const-parameter): MPI fixes the signature.
 void combine_tallies(void* in, void* in_out, int* count, MPI_Datatype* /*type*/) {
-  for (const auto [from, to] = std::pair(static_cast<const Tally*>(in), static_cast<Tally*>(in_out)); const int i : std::views::iota(0, *count)) {
-    for (std::size_t slot = 0; slot < Tally::slots; ++slot) to[i].highest[slot] = std::max(to[i].highest[slot], from[i].highest[slot]);
+  for (const auto [from, to] = std::pair(static_cast<const Tally*>(in), static_cast<Tally*>(in_out));
+       const int i : std::views::iota(0, *count)) {
+    for (std::size_t slot = 0; slot < Tally::slots; ++slot)
+      to[i].highest[slot] = std::max(to[i].highest[slot], from[i].highest[slot]);
     for (std::size_t sum = 0; sum < Tally::sums; ++sum) to[i].total[sum] += from[i].total[sum];
   }
 }
@@ -71,7 +73,8 @@ void Group::agree(const Failure& failure, std::span<const Shared> values) const 
   for (std::size_t i = 0; i < values.size(); ++i) {
     const int64_t lowest = ~tally.highest[(2 * i) + 1];
     if (lowest != tally.highest[2 * i]) {
-      fail(ErrorClass::NotSame, values[i].name, " differs between ranks: ", lowest, " and ", tally.highest[2 * i]);
+      fail(ErrorClass::NotSame, values[i].name, " differs between ranks: ", lowest, " and ",
+           tally.highest[2 * i]);
     }
   }
 }

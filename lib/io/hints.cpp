@@ -31,12 +31,15 @@ constexpr int aggregators_per_node = 4;
 int64_t parse(const Key& key, const std::string& text) {
   if (key.is_choice) {
     const auto* const found = std::find(choices.begin(), choices.end(), text);
-    if (found == choices.end()) fail(ErrorClass::InfoValue, "the hint ", key.name, " is \"", text, "\", not automatic, enable or disable");
+    if (found == choices.end())
+      fail(ErrorClass::InfoValue, "the hint ", key.name, " is \"", text,
+           "\", not automatic, enable or disable");
     return found - choices.begin();
   }
   int64_t value = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc() || *end != '\0' || value < 0) fail(ErrorClass::InfoValue, "the hint ", key.name, " is \"", text, "\", not a count");
+  if (error != std::errc() || *end != '\0' || value < 0)
+    fail(ErrorClass::InfoValue, "the hint ", key.name, " is \"", text, "\", not a count");
   return value;
 }
 
@@ -55,7 +58,8 @@ std::vector<int> choose_aggregators(const std::vector<int>& places, int64_t coun
 std::string hint_in(MPI_Info info, const char* key) {
   std::array<char, MPI_MAX_INFO_VAL + 1> value{};
   int found = 0;
-  if (info != MPI_INFO_NULL) check(MPI_Info_get(info, key, MPI_MAX_INFO_VAL, value.data(), &found), "MPI_Info_get");
+  if (info != MPI_INFO_NULL)
+    check(MPI_Info_get(info, key, MPI_MAX_INFO_VAL, value.data(), &found), "MPI_Info_get");
   return value.data();
 }
 
@@ -70,7 +74,9 @@ void Hints::write(MPI_Info info) const {
   for (const Key& key : keys) {
     const int64_t value = this->*key.field;
     if (key.is_choice || value != 0) {
-      check(MPI_Info_set(info, key.name, key.is_choice ? choices[as_size(value)] : std::to_string(value).c_str()), "MPI_Info_set");
+      check(MPI_Info_set(info, key.name,
+                         key.is_choice ? choices[as_size(value)] : std::to_string(value).c_str()),
+            "MPI_Info_set");
     }
   }
 }
@@ -89,21 +95,31 @@ Settings resolve(const Hints& hints, const Surroundings& surroundings) {
   }
   const bool is_one_node = std::ranges::count(places, 0) == 1;
   Settings settings;
-  settings.is_local = hints.local == Hints::Automatic ? is_one_node && surroundings.is_local : hints.local == Hints::Enable;
+  settings.is_local =
+      hints.local == Hints::Automatic ? is_one_node && surroundings.is_local : hints.local == Hints::Enable;
   settings.may_map = settings.is_local && is_one_node && surroundings.can_map && hints.map != Hints::Disable;
-  const bool is_unique = (surroundings.amode & MPI_MODE_UNIQUE_OPEN) != 0 && hints.exclusive != Hints::Disable;
-  settings.is_exclusive = (is_unique || hints.exclusive == Hints::Enable) && (surroundings.amode & MPI_MODE_RDWR) != 0;
+  const bool is_unique =
+      (surroundings.amode & MPI_MODE_UNIQUE_OPEN) != 0 && hints.exclusive != Hints::Disable;
+  settings.is_exclusive =
+      (is_unique || hints.exclusive == Hints::Enable) && (surroundings.amode & MPI_MODE_RDWR) != 0;
   settings.exchange = hints.exchange;
   settings.call_cost = settings.is_local ? 4096 : int64_t{256} << 10;
 
   const int64_t usual_stripe = surroundings.stripe > 0 ? surroundings.stripe : int64_t{1} << 20;
-  settings.stripe = std::min(hints.striping_unit > 0 ? hints.striping_unit : settings.is_local ? 0 : usual_stripe, largest_window);
+  settings.stripe = std::min(hints.striping_unit > 0 ? hints.striping_unit
+                             : settings.is_local     ? 0
+                                                     : usual_stripe,
+                             largest_window);
   const int64_t usual_window = std::max<int64_t>(settings.is_local ? 512 << 10 : 2 << 20, settings.stripe);
   settings.window = std::min(hints.cb_buffer_size > 0 ? hints.cb_buffer_size : usual_window, largest_window);
-  if (settings.stripe > 0 && settings.window > settings.stripe) settings.window -= settings.window % settings.stripe;
+  if (settings.stripe > 0 && settings.window > settings.stripe)
+    settings.window -= settings.window % settings.stripe;
 
-  const auto few_per_node = std::ranges::count_if(places, [](int place) { return place < aggregators_per_node; });
-  settings.aggregators = choose_aggregators(places, hints.cb_nodes > 0 ? hints.cb_nodes : settings.is_local ? std::ssize(places) : few_per_node);
+  const auto few_per_node =
+      std::ranges::count_if(places, [](int place) { return place < aggregators_per_node; });
+  settings.aggregators = choose_aggregators(places, hints.cb_nodes > 0  ? hints.cb_nodes
+                                                    : settings.is_local ? std::ssize(places)
+                                                                        : few_per_node);
   return settings;
 }
 

@@ -16,7 +16,9 @@ int64_t Independent::move_packed(Direction direction, Stretch stretch, std::byte
   while (!stretch.empty()) {
     const int64_t lower = stretch.lower();
     const bool is_one_run = stretch.upper() - lower == stretch.size();
-    Share share{is_one_run ? stretch : stretch.below(lower + std::min(window - (lower % window), INT64_MAX - lower)), packed + (stretch.begin - first)};
+    Share share{
+        is_one_run ? stretch : stretch.below(lower + std::min(window - (lower % window), INT64_MAX - lower)),
+        packed + (stretch.begin - first)};
     const int64_t wanted = share.stretch.end;
     if (direction == Pack) {
       windows_.write({&share, 1}, gaps);
@@ -52,9 +54,10 @@ int64_t Independent::move_staged(Direction direction, Stretch rest, const TypedB
   return rest.begin;
 }
 
-/// Long columns that share cache lines, such as the variables of a mesh: one pass over memory takes a few rows
-/// of many columns at a time, instead of one pass a column.
-int64_t Independent::move_transposed(Direction direction, const Stretch& request, const TypedBuffer& memory, Gaps gaps) {
+/// Long columns that share cache lines, such as the variables of a mesh: one pass over memory takes a few
+/// rows of many columns at a time, instead of one pass a column.
+int64_t Independent::move_transposed(Direction direction, const Stretch& request, const TypedBuffer& memory,
+                                     Gaps gaps) {
   constexpr int64_t most_columns = 32;
   const Step& root = memory.root();
   const int64_t columns = memory.size() / root.unit_size;
@@ -64,7 +67,8 @@ int64_t Independent::move_transposed(Direction direction, const Stretch& request
     const int64_t height = most_staged / most_columns;
     std::byte* const staging = staging_.make_room(count * height);
     for (int64_t top = 0; top < root.unit_size; top += height) {
-      const Placed rows = slice({first * root.stride, root.body}, top, std::min(top + height, root.unit_size), Typing::Bytes);
+      const Placed rows =
+          slice({first * root.stride, root.body}, top, std::min(top + height, root.unit_size), Typing::Bytes);
       const auto plan = plan_windowed(make_repeat(count, root.stride, rows.node));
       const auto copy = [&](Direction when, int64_t size) {
         const Stopwatch watch(report_.copy_seconds);
@@ -74,7 +78,8 @@ int64_t Independent::move_transposed(Direction direction, const Stretch& request
       int64_t done = 0;
       for (int64_t column = 0; column < count && done == column * rows.size(); ++column) {
         const int64_t begin = ((first + column) * root.unit_size) + top;
-        done += move_packed(direction, {request.pattern, request.origin, begin, begin + rows.size()}, staging + done, gaps);
+        done += move_packed(direction, {request.pattern, request.origin, begin, begin + rows.size()},
+                            staging + done, gaps);
       }
       copy(Unpack, done);
       moved += done;
@@ -87,7 +92,8 @@ int64_t Independent::run(Direction direction, const Stretch& request, const Type
   if (request.empty()) return 0;
   if (memory.is_contiguous()) return move_packed(direction, request, memory.memory(), gaps);
   const bool has_long_columns = memory.is_transposed() && memory.root().unit_size > most_staged / 16;
-  if (has_long_columns && request.size() == memory.size()) return move_transposed(direction, request, memory, gaps);
+  if (has_long_columns && request.size() == memory.size())
+    return move_transposed(direction, request, memory, gaps);
   return move_staged(direction, request, memory, gaps);
 }
 

@@ -8,7 +8,8 @@ namespace typeflat::detail {
 /// Moves one rank's request by itself, a window at a time.
 class Independent {
  public:
-  Independent(Windows& windows, const Settings& settings, IoReport& report) : windows_(windows), settings_(settings), report_(report) {}
+  Independent(Windows& windows, const Settings& settings, IoReport& report)
+      : windows_(windows), settings_(settings), report_(report) {}
 
   /// Pack is towards the file. Returns the bytes moved, which are the first ones of the request.
   int64_t run(Direction direction, const Stretch& request, const TypedBuffer& memory, Gaps gaps);

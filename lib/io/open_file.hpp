@@ -15,7 +15,8 @@ class OpenFile {
   ~OpenFile();
   void close();
 
-  void set_view(int64_t displacement, const AnyType& etype, const AnyType& filetype, std::string_view representation, MPI_Info info);
+  void set_view(int64_t displacement, const AnyType& etype, const AnyType& filetype,
+                std::string_view representation, MPI_Info info);
   void set_info(MPI_Info info);
   [[nodiscard]] MPI_Info get_info() const;
   void resize(int64_t size, void (Storage::*action)(int64_t));

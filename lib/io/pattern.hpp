@@ -35,7 +35,9 @@ struct Stretch {
   [[nodiscard]] int64_t lower() const { return origin + offset_at(pattern->placed(), begin); }
   [[nodiscard]] int64_t upper() const { return origin + offset_at(pattern->placed(), end - 1) + 1; }
   /// About how many runs it has.
-  [[nodiscard]] int64_t runs() const { return 1 + (size() / (pattern->node()->size / pattern->node()->segments)); }
+  [[nodiscard]] int64_t runs() const {
+    return 1 + (size() / (pattern->node()->size / pattern->node()->segments));
+  }
 
   /// The part below file offset `offset`.
   [[nodiscard]] Stretch below(int64_t offset) const {

@@ -31,7 +31,8 @@ std::unique_ptr<Sorted> sort_request(const Node& request) {
   };
   sorted->file = make_runs(runs.size(), new_part, Basic::Byte).node;
   if (!sorted->overlap) {
-    sorted->permutation = make_runs(runs.size(), [&](int64_t i) { return Segment{runs[i].position, runs[i].length}; }, Basic::Byte);
+    sorted->permutation = make_runs(
+        runs.size(), [&](int64_t i) { return Segment{runs[i].position, runs[i].length}; }, Basic::Byte);
   }
   return sorted;
 }

@@ -40,7 +40,8 @@ int64_t bytes_in(const MPI_Status& status) {
 
 }  // namespace
 
-Storage::Storage(std::string path, int amode, MPI_Info info, IoReport& report) : path_(std::move(path)), report_(report) {
+Storage::Storage(std::string path, int amode, MPI_Info info, IoReport& report)
+    : path_(std::move(path)), report_(report) {
   errno = 0;
   check_call(MPI_File_open(MPI_COMM_SELF, path_.c_str(), amode, info, &host_), "open");
   MPI_File_set_errhandler(host_, MPI_ERRORS_RETURN);
@@ -49,7 +50,8 @@ Storage::Storage(std::string path, int amode, MPI_Info info, IoReport& report) :
   const auto type = static_cast<std::uint32_t>(system.f_type);
   const bool maps_safely = type == EXT4_SUPER_MAGIC || type == XFS_SUPER_MAGIC || type == TMPFS_MAGIC;
   constexpr std::uint32_t zfs_magic = 0x2fc12fc1;
-  is_local_ = maps_safely || type == BTRFS_SUPER_MAGIC || type == F2FS_SUPER_MAGIC || type == OVERLAYFS_SUPER_MAGIC || type == zfs_magic;
+  is_local_ = maps_safely || type == BTRFS_SUPER_MAGIC || type == F2FS_SUPER_MAGIC ||
+              type == OVERLAYFS_SUPER_MAGIC || type == zfs_magic;
   if (maps_safely && (amode & MPI_MODE_RDONLY) == 0) descriptor_ = open(path_.c_str(), O_RDWR | O_CLOEXEC);
 }
 
@@ -63,7 +65,8 @@ void Storage::check_call(int code, const char* action) const {
   if (code == MPI_SUCCESS) return;
   const int number = errno;
   const std::string what = std::string(action) + " of \"" + path_ + '"';
-  if (const auto error_class = class_of_errno(number)) fail(*error_class, what, " failed: ", std::generic_category().message(number));
+  if (const auto error_class = class_of_errno(number))
+    fail(*error_class, what, " failed: ", std::generic_category().message(number));
   fail_as_host(code, what);
 }
 
@@ -88,7 +91,9 @@ void Storage::write(int64_t offset, const std::byte* data, int64_t size) {
   for (int64_t done = 0; done < size;) {
     MPI_Status status{};
     errno = 0;
-    check_call(MPI_File_write_at(host_, offset + done, data + done, static_cast<int>(std::min(size - done, largest_call)), MPI_BYTE, &status), "write");
+    check_call(MPI_File_write_at(host_, offset + done, data + done,
+                                 static_cast<int>(std::min(size - done, largest_call)), MPI_BYTE, &status),
+               "write");
     const int64_t written = bytes_in(status);
     if (written == 0 || written > size - done) check_call(MPI_ERR_IO, "write");
     done += written;
@@ -103,7 +108,9 @@ int64_t Storage::read(int64_t offset, std::byte* data, int64_t size) {
   while (done < size) {
     MPI_Status status{};
     errno = 0;
-    check_call(MPI_File_read_at(host_, offset + done, data + done, static_cast<int>(std::min(size - done, largest_call)), MPI_BYTE, &status), "read");
+    check_call(MPI_File_read_at(host_, offset + done, data + done,
+                                static_cast<int>(std::min(size - done, largest_call)), MPI_BYTE, &status),
+               "read");
     const int64_t got = bytes_in(status);
     ++report_.file_calls;
     if (got > size - done || (got == 0 && class_of_errno(errno))) check_call(MPI_ERR_IO, "read");
@@ -168,8 +175,8 @@ void Storage::sync() {
 }
 
 void Storage::close() {
- flush_mapped();
- if (descriptor_ >= 0) ::close(std::exchange(descriptor_, -1));
+  flush_mapped();
+  if (descriptor_ >= 0) ::close(std::exchange(descriptor_, -1));
   errno = 0;
   MPI_File host = std::exchange(host_, MPI_FILE_NULL);
   check_call(MPI_File_close(&host), "close");
@@ -187,7 +194,9 @@ int64_t file_size_limit() {
 }
 
 void require_within_limit(int64_t end, int64_t limit) {
-  if (end > limit) fail(ErrorClass::Io, "the file would reach byte ", end, ", beyond the file size limit (RLIMIT_FSIZE) of ", limit);
+  if (end > limit)
+    fail(ErrorClass::Io, "the file would reach byte ", end, ", beyond the file size limit (RLIMIT_FSIZE) of ",
+         limit);
 }
 
 }  // namespace typeflat::detail

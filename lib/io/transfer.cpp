@@ -24,7 +24,9 @@ Tally Transfers::agree(const Failure& failure, const Tally& tally) {
 /// A request like the last one gets the same Pattern, with its kernels, and is known to the exchange plan.
 Stretch Transfers::request_for(const Placed& file) {
   if (!file.node) return {};
-  const auto is_alike = [&](const auto& known) { return known && same_shape(*known->node(), *file.node, Typing::Bytes); };
+  const auto is_alike = [&](const auto& known) {
+    return known && same_shape(*known->node(), *file.node, Typing::Bytes);
+  };
   if (plan_ && is_alike(plan_->request)) {
     pattern_ = plan_->request;
   } else if (!is_alike(pattern_)) {
@@ -46,32 +48,39 @@ Transfers::Overview Transfers::survey(Direction direction, const Stretch& reques
     values[Upper] = request.origin + node.span();
     values[MostShift] = plan_ ? request.origin - plan_->origin : 0;
     values[LeastShift] = ~values[MostShift];
-    tally.total = {static_cast<double>(node.size), static_cast<double>(node.segments), static_cast<double>(node.span())};
+    tally.total = {static_cast<double>(node.size), static_cast<double>(node.segments),
+                   static_cast<double>(node.span())};
   }
   tally = agree(failure, tally);
   require_within_limit(values[Upper], ~values[Limit]);
-  return {~values[Lower], values[Upper], values[Changed] == 0 && ~values[LeastShift] == values[MostShift], tally.total[0], tally.total[1], tally.total[2]};
+  return {~values[Lower], values[Upper],  values[Changed] == 0 && ~values[LeastShift] == values[MostShift],
+          tally.total[0], tally.total[1], tally.total[2]};
 }
 
 /// Collective. Recognises requests that follow each other in rising or falling order of rank.
 bool Transfers::are_disjoint(const Stretch& request) const {
   const Stopwatch watch(report_.exchange_seconds);
-  const std::array own = request.empty() ? std::array{INT64_MIN, INT64_MIN} : std::array{~request.lower(), request.upper()};
+  const std::array own =
+      request.empty() ? std::array{INT64_MIN, INT64_MIN} : std::array{~request.lower(), request.upper()};
   std::array earlier{INT64_MIN, INT64_MIN};
   check(MPI_Exscan(own.data(), earlier.data(), 2, MPI_INT64_T, MPI_MAX, group_.comm()), "MPI_Exscan");
-  int disjoint = group_.rank() == 0 || request.empty() || ~own[0] >= earlier[1] || own[1] <= ~earlier[0] ? 1 : 0;
+  int disjoint =
+      group_.rank() == 0 || request.empty() || ~own[0] >= earlier[1] || own[1] <= ~earlier[0] ? 1 : 0;
   check(MPI_Allreduce(MPI_IN_PLACE, &disjoint, 1, MPI_INT, MPI_LAND, group_.comm()), "MPI_Allreduce");
   return disjoint != 0;
 }
 
-int64_t Transfers::exchange(Direction direction, const Overview& overview, const Stretch& request, const TypedBuffer& memory, bool& is_dense, Failure& failure) {
+int64_t Transfers::exchange(Direction direction, const Overview& overview, const Stretch& request,
+                            const TypedBuffer& memory, bool& is_dense, Failure& failure) {
   const Domains domains(settings_, overview.lower, overview.upper);
   report_.path = IoPath::TwoPhase;
   report_.reused_plan = overview.fits_plan;
-  std::optional<ExchangePlan> plan = std::exchange(plan_, std::nullopt);  // Put back only if every rank has it.
+  std::optional<ExchangePlan> plan =
+      std::exchange(plan_, std::nullopt);  // Put back only if every rank has it.
   if (!plan || !overview.fits_plan) {
     plan.reset();
-    plan = plan_exchange(group_, settings_, domains, request.empty() ? nullptr : pattern_, request.origin, report_, failure);
+    plan = plan_exchange(group_, settings_, domains, request.empty() ? nullptr : pattern_, request.origin,
+                         report_, failure);
   }
   failure.attempt([&] { two_phase_.prepare(direction, *plan, domains, request, memory); });
   agree(failure);
@@ -80,7 +89,9 @@ int64_t Transfers::exchange(Direction direction, const Overview& overview, const
   const TwoPhase::Result result = two_phase_.run(gaps, failure);
   // Windows without gaps do not rule out gaps between them, which a shifted call would find inside one.
   const int64_t own = plan_->own_domain;
-  const int64_t domain_size = own < 0 ? 0 : std::max(domains.start(own + 1), overview.lower) - std::max(domains.start(own), overview.lower);
+  const int64_t domain_size = own < 0 ? 0
+                                      : std::max(domains.start(own + 1), overview.lower) -
+                                            std::max(domains.start(own), overview.lower);
   is_dense = direction == Pack && result.covered == domain_size;
   return result.bytes;
 }
@@ -106,7 +117,12 @@ int64_t Transfers::together(Direction direction, const Prepare& prepare) {
 
   // Long runs, and reads of the same bytes by many ranks, gain nothing from an exchange.
   const bool has_short_runs = overview.bytes < 4 * static_cast<double>(settings_.call_cost) * overview.runs;
-  const bool may_gain = overview.bytes > 0 && has_short_runs && overview.bytes <= 2 * overview.span();
+  // From a local page cache, sieving twice the data, or a little more of it, costs no more than exchanging
+  // it.
+  const bool sieves_well = direction == Unpack && settings_.is_local &&
+                           overview.spans < (2.1 * overview.bytes) + (256e3 * group_.size());
+  const bool may_gain =
+      overview.bytes > 0 && has_short_runs && !sieves_well && overview.bytes <= 2 * overview.span();
   bool is_interleaved = may_gain && overview.spans > overview.span();
   bool is_disjoint = false;
   if (may_gain && !is_interleaved && (!settings_.is_local || settings_.is_exclusive)) {
@@ -116,7 +132,8 @@ int64_t Transfers::together(Direction direction, const Prepare& prepare) {
 
   int64_t moved = 0;
   bool is_dense = false;
-  if (overview.bytes > 0 && (settings_.exchange == Hints::Automatic ? is_interleaved : settings_.exchange == Hints::Enable)) {
+  if (overview.bytes > 0 &&
+      (settings_.exchange == Hints::Automatic ? is_interleaved : settings_.exchange == Hints::Enable)) {
     moved = exchange(direction, overview, request, access.memory, is_dense, failure);
   } else {
     const Gaps gaps = is_disjoint && settings_.is_exclusive ? Gaps::Rewritable : Gaps::Foreign;

@@ -12,8 +12,12 @@ class Transfers {
   using Prepare = std::function<Access()>;
 
   Transfers(const Group& group, Storage& storage, const Settings& settings, IoReport& report)
-      : group_(group), settings_(settings), report_(report), windows_(storage, settings, report),
-        independent_(windows_, settings, report), two_phase_(group, windows_, settings, report) {}
+      : group_(group),
+        settings_(settings),
+        report_(report),
+        windows_(storage, settings, report),
+        independent_(windows_, settings, report),
+        two_phase_(group, windows_, settings, report) {}
 
   /// Pack is towards the file. Both return the caller's bytes that were moved.
   int64_t alone(Direction direction, const Prepare& prepare);
@@ -28,7 +32,8 @@ class Transfers {
   Stretch request_for(const Placed& file);
   Overview survey(Direction direction, const Stretch& request, const Failure& failure);
   [[nodiscard]] bool are_disjoint(const Stretch& request) const;
-  int64_t exchange(Direction direction, const Overview& overview, const Stretch& request, const TypedBuffer& memory, bool& is_dense, Failure& failure);
+  int64_t exchange(Direction direction, const Overview& overview, const Stretch& request,
+                   const TypedBuffer& memory, bool& is_dense, Failure& failure);
   Tally agree(const Failure& failure, const Tally& tally = {});
 
   const Group& group_;

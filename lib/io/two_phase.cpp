@@ -37,7 +37,8 @@ int64_t TwoPhase::largest_round(std::vector<Stream> streams) const {
   return largest;
 }
 
-void TwoPhase::prepare(Direction direction, const ExchangePlan& plan, const Domains& domains, const Stretch& request, const TypedBuffer& memory) {
+void TwoPhase::prepare(Direction direction, const ExchangePlan& plan, const Domains& domains,
+                       const Stretch& request, const TypedBuffer& memory) {
   direction_ = direction;
   memory_ = &memory;
   const auto stream_in = [&](int64_t domain, int rank, Stretch stretch) {
@@ -58,7 +59,8 @@ void TwoPhase::prepare(Direction direction, const ExchangePlan& plan, const Doma
   }
 
   const int64_t served = largest_round(sources_);
-  const int64_t own = memory.is_contiguous() ? 0 : std::min(largest_round(targets_), std::max(most_staged, settings_.window));
+  const int64_t own =
+      memory.is_contiguous() ? 0 : std::min(largest_round(targets_), std::max(most_staged, settings_.window));
   const auto reserve = [](Batch& batch, int64_t bytes, std::size_t messages) {
     batch.buffer.make_room(bytes);
     batch.shares.reserve(messages);
@@ -112,7 +114,8 @@ void TwoPhase::start_serving(Batch& batch, int64_t round, Failure& failure) {
     if (source.round != round) continue;
     const Stretch stretch = take(source);
     const bool is_in_place = source.rank == group_.rank() && memory_->is_contiguous();
-    batch.shares.push_back({stretch, is_in_place ? memory_->memory() + own_shift_ + stretch.begin : std::exchange(room, room + stretch.size())});
+    batch.shares.push_back({stretch, is_in_place ? memory_->memory() + own_shift_ + stretch.begin
+                                                 : std::exchange(room, room + stretch.size())});
     batch.ranks.push_back(source.rank);
   }
   if (batch.shares.empty()) return;
@@ -166,12 +169,14 @@ TwoPhase::Result TwoPhase::run(Gaps gaps, Failure& failure) {
   const auto finish = [&](Round& round) {
     if (direction_ == Unpack) return finish_own(round.own);
     wait(round.served);
-    if (!round.served.shares.empty()) failure.attempt([&] { result.covered += windows_.write(round.served.shares, gaps); });
+    if (!round.served.shares.empty())
+      failure.attempt([&] { result.covered += windows_.write(round.served.shares, gaps); });
     round.served.shares.clear();
   };
   std::size_t turn = 0;
   for (Round& round : rounds_) round.served.shares.clear();
-  for (int64_t round = 0; (round = std::min(next_round(sources_), next_round(targets_))) != never; turn = 1 - turn) {
+  for (int64_t round = 0; (round = std::min(next_round(sources_), next_round(targets_))) != never;
+       turn = 1 - turn) {
     // Serving comes first: the client side may have to wait for other aggregators.
     start_serving(rounds_[turn].served, round, failure);
     start_own(rounds_[turn].own, round);

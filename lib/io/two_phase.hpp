@@ -6,8 +6,9 @@
 
 namespace typeflat::detail {
 
-/// Moves data between ranks and aggregators in rounds. In round k each aggregator serves the k-th window of its
-/// domain. Ranks skip the rounds in which they have no part, and start each round before finishing the last.
+/// Moves data between ranks and aggregators in rounds. In round k each aggregator serves the k-th window of
+/// its domain. Ranks skip the rounds in which they have no part, and start each round before finishing the
+/// last.
 class TwoPhase {
  public:
   struct Result {
@@ -19,7 +20,8 @@ class TwoPhase {
       : group_(group), windows_(windows), settings_(settings), report_(report) {}
 
   /// Lays out a call and allocates for it. Pack is towards the file.
-  void prepare(Direction direction, const ExchangePlan& plan, const Domains& domains, const Stretch& request, const TypedBuffer& memory);
+  void prepare(Direction direction, const ExchangePlan& plan, const Domains& domains, const Stretch& request,
+               const TypedBuffer& memory);
   /// Collective, once every rank has prepared. File errors are left in `failure`, and the exchange goes on.
   Result run(Gaps gaps, Failure& failure);
 

@@ -13,9 +13,11 @@ template <class Visit>
 void for_each_file_run(const Share& share, Visit visit) {
   const Stretch& stretch = share.stretch;
   std::byte* packed = share.packed;
-  for_each_batch({stretch.origin, stretch.pattern->node()}, stretch.begin, stretch.end, [&](std::span<const Segment> runs) {
-    for (const auto [offset, length] : runs) visit(offset, std::exchange(packed, packed + length), length);
-  });
+  for_each_batch({stretch.origin, stretch.pattern->node()}, stretch.begin, stretch.end,
+                 [&](std::span<const Segment> runs) {
+                   for (const auto [offset, length] : runs)
+                     visit(offset, std::exchange(packed, packed + length), length);
+                 });
 }
 
 std::byte* find(std::byte* first, std::byte* last, int value) {
@@ -81,7 +83,8 @@ int64_t Windows::write(std::span<const Share> shares, Gaps gaps) {
   constexpr int64_t least_runs = 8;  // Fewer are written sooner than a window is mapped or read.
   const bool has_many_runs = hull.runs >= least_runs && hull.runs * settings_.call_cost > hull.span();
   if (has_many_runs && settings_.may_map &&
-      storage_.write_mapped(hull.lower, hull.span(), [&](std::byte* window) { scatter(shares, hull, window); })) {
+      storage_.write_mapped(hull.lower, hull.span(),
+                            [&](std::byte* window) { scatter(shares, hull, window); })) {
     return 0;
   }
   if (has_many_runs && gaps == Gaps::Rewritable) {
@@ -90,7 +93,9 @@ int64_t Windows::write(std::span<const Share> shares, Gaps gaps) {
     scatter(shares, hull, window);
     storage_.write(hull.lower, window, hull.span());
   } else if (is_alone) {
-    for_each_file_run(shares[0], [&](int64_t offset, const std::byte* data, int64_t length) { storage_.write(offset, data, length); });
+    for_each_file_run(shares[0], [&](int64_t offset, const std::byte* data, int64_t length) {
+      storage_.write(offset, data, length);
+    });
   } else {
     if (!is_marked) mark(shares, hull);
     scatter(shares, hull, window_.make_room(hull.span()));

@@ -24,10 +24,12 @@ enum class Gaps : std::uint8_t {
 /// Moves a window's worth of shares between memory and the file, in the cheapest way that is safe.
 class Windows {
  public:
-  Windows(Storage& storage, const Settings& settings, IoReport& report) : storage_(storage), settings_(settings), report_(report) {}
+  Windows(Storage& storage, const Settings& settings, IoReport& report)
+      : storage_(storage), settings_(settings), report_(report) {}
 
-  /// Where shares overlap, the later one wins. Returns the bytes that they cover if they leave no gap, or else 0.
- int64_t write(std::span<const Share> shares, Gaps gaps);
+  /// Where shares overlap, the later one wins. Returns the bytes that they cover if they leave no gap, or
+  /// else 0.
+  int64_t write(std::span<const Share> shares, Gaps gaps);
   /// Shortens the shares that reach beyond the end of the file.
   void read(std::span<Share> shares);
 

@@ -16,15 +16,21 @@ namespace {
 class Arguments {
  public:
   explicit Arguments(MPI_Datatype type)
-      : envelope(type), types(envelope.types), integers_(envelope.integers), addresses_(envelope.addresses), large_counts_(envelope.large_counts) {
+      : envelope(type),
+        types(envelope.types),
+        integers_(envelope.integers),
+        addresses_(envelope.addresses),
+        large_counts_(envelope.large_counts) {
     if (envelope.combiner == MPI_COMBINER_NAMED) return;
 #if MPI_VERSION >= 4
-    check(MPI_Type_get_contents_c(type, envelope.integers, envelope.addresses, envelope.large_counts, envelope.types,
-                                  integers_.values.data(), addresses_.values.data(), large_counts_.values.data(), types.data()),
+    check(MPI_Type_get_contents_c(type, envelope.integers, envelope.addresses, envelope.large_counts,
+                                  envelope.types, integers_.values.data(), addresses_.values.data(),
+                                  large_counts_.values.data(), types.data()),
           "MPI_Type_get_contents_c");
 #else
-    check(MPI_Type_get_contents(type, static_cast<int>(envelope.integers), static_cast<int>(envelope.addresses),
-                                static_cast<int>(envelope.types), integers_.values.data(), addresses_.values.data(), types.data()),
+    check(MPI_Type_get_contents(type, static_cast<int>(envelope.integers),
+                                static_cast<int>(envelope.addresses), static_cast<int>(envelope.types),
+                                integers_.values.data(), addresses_.values.data(), types.data()),
           "MPI_Type_get_contents");
 #endif
   }
@@ -32,7 +38,9 @@ class Arguments {
   Indices integers(int64_t n) { return integers_.take(n); }
   /// The large-count constructors keep both of these kinds in one array.
   Indices counts(int64_t n) { return envelope.large_counts > 0 ? large_counts_.take(n) : integers_.take(n); }
-  Indices addresses(int64_t n) { return envelope.large_counts > 0 ? large_counts_.take(n) : addresses_.take(n); }
+  Indices addresses(int64_t n) {
+    return envelope.large_counts > 0 ? large_counts_.take(n) : addresses_.take(n);
+  }
   int64_t integer() { return integers(1)[0]; }
   int64_t count() { return counts(1)[0]; }
   int64_t address() { return addresses(1)[0]; }
@@ -46,7 +54,8 @@ class Arguments {
   struct Queue {
     explicit Queue(int64_t size) : values(size) {}
     Indices take(int64_t n) {
-      if (n < 0 || n > values.size() - taken) fail(ErrorClass::Type, "MPI_Type_get_contents returned too few arguments");
+      if (n < 0 || n > values.size() - taken)
+        fail(ErrorClass::Type, "MPI_Type_get_contents returned too few arguments");
       return Indices(values).part(std::exchange(taken, taken + n), n);
     }
     Array<T> values;
@@ -71,14 +80,17 @@ Layout build_darray(Arguments& in, const Layout& type) {
     const Distribution distribution = distributions[i] == MPI_DISTRIBUTE_BLOCK    ? Distribution::Block
                                       : distributions[i] == MPI_DISTRIBUTE_CYCLIC ? Distribution::Cyclic
                                                                                   : Distribution::None;
-    const int64_t block = blocks[i] == MPI_DISTRIBUTE_DFLT_DARG ? DistributedDimension::default_block : blocks[i];
+    const int64_t block =
+        blocks[i] == MPI_DISTRIBUTE_DFLT_DARG ? DistributedDimension::default_block : blocks[i];
     dimensions.push_back({sizes[i], distribution, processes[i], block});
   }
   return darray(rank, dimensions, type, in.order());
 }
 
 Layout build_f90(Basic basic, MPI_Datatype type, Arguments& in) {
-  const auto argument = [&] { return static_cast<std::int16_t>(std::clamp<int64_t>(in.integer(), -1, INT16_MAX)); };
+  const auto argument = [&] {
+    return static_cast<std::int16_t>(std::clamp<int64_t>(in.integer(), -1, INT16_MAX));
+  };
   Element element = element_of(basic, type);
   if (basic != Basic::F90Integer) element.precision = argument();
   element.range = argument();
@@ -147,7 +159,8 @@ Layout with_host_bounds(const Layout& layout, MPI_Datatype type) {
 
 Layout in_external32(const Layout& layout, const Envelope& envelope) {
   const LayoutData& data = layout.data();
-  const Placed pattern = envelope.is_predefined() ? Placed{0, packed_signature(data.typed.node, external_element)} : data.typed;
+  const Placed pattern =
+      envelope.is_predefined() ? Placed{0, packed_signature(data.typed.node, external_element)} : data.typed;
   return make_layout(pattern, data.markers, {}, Padding::None);
 }
 
@@ -181,7 +194,8 @@ Layout decode(MPI_Datatype type, Representation representation) {
       continue;
     }
     const Layout built = build(current, arguments, children);
-    Layout layout = representation == Representation::Native ? with_host_bounds(built, current) : in_external32(built, arguments.envelope);
+    Layout layout = representation == Representation::Native ? with_host_bounds(built, current)
+                                                             : in_external32(built, arguments.envelope);
     if (stack.size() == 1) return layout;
     decoded.emplace(current, layout);
     stack.pop_back();

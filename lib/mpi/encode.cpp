@@ -22,7 +22,9 @@ class Encoder {
   Datatype encode(const LayoutData& layout) {
     Block block{MPI_BYTE, 0};
     if (layout.size > 0) {
-      block = fold<Block>(*layout.typed.node, [this](const Node& node, const auto& block_of) { return encode_node(node, block_of); });
+      block = fold<Block>(*layout.typed.node, [this](const Node& node, const auto& block_of) {
+        return encode_node(node, block_of);
+      });
     }
     if (layout.typed.offset != 0) block = join({block}, {layout.typed.offset});
     if (block.length != 1 || made_.empty()) {
@@ -32,7 +34,8 @@ class Encoder {
     MPI_Count extent = 0;
     check(MPI_Type_get_extent_x(block.type, &lower, &extent), "MPI_Type_get_extent_x");
     if (lower != layout.lower || extent != layout.extent) {
-      block = make("MPI_Type_create_resized", MPI_Type_create_resized, block.type, layout.lower, layout.extent);
+      block =
+          make("MPI_Type_create_resized", MPI_Type_create_resized, block.type, layout.lower, layout.extent);
     }
     check(MPI_Type_commit(&block.type), "MPI_Type_commit");
     return std::move(made_.back());
@@ -53,7 +56,8 @@ class Encoder {
     std::vector<MPI_Datatype> types(blocks.size());
     std::ranges::transform(blocks, lengths.begin(), &Block::length);
     std::ranges::transform(blocks, types.begin(), &Block::type);
-    return make("MPI_Type_create_struct", MPI_Type_create_struct, static_cast<int>(blocks.size()), lengths.data(), offsets.data(), types.data());
+    return make("MPI_Type_create_struct", MPI_Type_create_struct, static_cast<int>(blocks.size()),
+                lengths.data(), offsets.data(), types.data());
   }
 
   /// `count` copies of `block` as groups of `size`, and what is left over.
@@ -67,7 +71,8 @@ class Encoder {
     if (count == 1) return block;
     if (stride == -1) return repeat_in_groups(count, stride, block, join({block, block}, {0, -1}), 2);
     if (count > INT_MAX) return repeat_in_groups(count, stride, block, repeat(chunk, stride, block), chunk);
-    return make("MPI_Type_create_hvector", MPI_Type_create_hvector, static_cast<int>(count), block.length, stride, block.type);
+    return make("MPI_Type_create_hvector", MPI_Type_create_hvector, static_cast<int>(count), block.length,
+                stride, block.type);
   }
 
   Block run(int64_t size, Element element) {
@@ -85,7 +90,8 @@ class Encoder {
   Block encode_node(const Node& node, const BlockOf& block_of) {
     if (node.is_run()) return run(node.size, node.element);
     if (node.kind == Kind::Repeat) return repeat(node.count, node.stride, block_of(*node.child));
-    if (node.count > INT_MAX) fail(ErrorClass::Count, "a list of ", node.count, " blocks is too long for a datatype");
+    if (node.count > INT_MAX)
+      fail(ErrorClass::Count, "a list of ", node.count, " blocks is too long for a datatype");
     const std::vector<MPI_Aint> offsets(node.offsets.begin(), node.offsets.end());
     const auto count = static_cast<int>(node.count);
 
@@ -96,7 +102,8 @@ class Encoder {
         lengths.push_back(static_cast<int>(node.size_of(i)) / node.element.size);
       }
       if (lengths.size() == offsets.size()) {
-        return make("MPI_Type_create_hindexed", MPI_Type_create_hindexed, count, lengths.data(), offsets.data(), predefined_type(node.element));
+        return make("MPI_Type_create_hindexed", MPI_Type_create_hindexed, count, lengths.data(),
+                    offsets.data(), predefined_type(node.element));
       }
     }
     std::vector<Block> blocks;
@@ -116,7 +123,8 @@ Datatype to_datatype(const Layout& layout) {
   require_mpi();
   Datatype type = Encoder().encode(layout.data());
   if (!layout.name().empty()) {
-    check(MPI_Type_set_name(type.get(), layout.name().substr(0, MPI_MAX_OBJECT_NAME - 1).c_str()), "MPI_Type_set_name");
+    check(MPI_Type_set_name(type.get(), layout.name().substr(0, MPI_MAX_OBJECT_NAME - 1).c_str()),
+          "MPI_Type_set_name");
   }
   return type;
 }

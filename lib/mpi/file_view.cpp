@@ -16,7 +16,8 @@ bool decreases(const Node& root) {
     // The first two entries of a loop speak for all.
     const int64_t checked = node.kind == Kind::Repeat ? 2 : node.count;
     for (int64_t i = 0; i < checked; ++i) {
-      const int64_t inner = node.child_of(i) ? last_of(*node.child_of(i)) : node.size_of(i) - node.element.size;
+      const int64_t inner =
+          node.child_of(i) ? last_of(*node.child_of(i)) : node.size_of(i) - node.element.size;
       if (inner == broken || node.offset_of(i) < last) return broken;
       last = node.offset_of(i) + inner;
     }
@@ -27,10 +28,13 @@ bool decreases(const Node& root) {
 
 void require_legal(const Layout& filetype, int64_t etype_size, bool writable) {
   if (filetype.size() % etype_size != 0) {
-    fail(ErrorClass::Type, "the filetype's ", filetype.size(), " bytes are not a whole number of etypes of ", etype_size);
+    fail(ErrorClass::Type, "the filetype's ", filetype.size(), " bytes are not a whole number of etypes of ",
+         etype_size);
   }
-  if (filetype.true_lower_bound() < 0) fail(ErrorClass::Type, "the filetype has a negative displacement: ", filetype.true_lower_bound());
-  if (filetype.extent() <= 0) fail(ErrorClass::Type, "the filetype has data and an extent of ", filetype.extent());
+  if (filetype.true_lower_bound() < 0)
+    fail(ErrorClass::Type, "the filetype has a negative displacement: ", filetype.true_lower_bound());
+  if (filetype.extent() <= 0)
+    fail(ErrorClass::Type, "the filetype has data and an extent of ", filetype.extent());
   if (filetype.is_monotonic()) return;
   if (decreases(*filetype.data().typed.node)) fail(ErrorClass::Type, "the filetype's displacements decrease");
   if (writable) fail(ErrorClass::Type, "the filetype overlaps itself, and the file is open for writing");
@@ -43,10 +47,15 @@ int64_t size_before(const Placed& pattern, int64_t offset) {
   const Node& node = *pattern.node;
   if (node.monotonic) return position_at(pattern, offset);
   const auto room_in = [&](int64_t i) { return offset - pattern.offset - node.offset_of(i); };
-  const auto upper_of = [&](int64_t i) { return node.child_of(i) ? node.child_of(i)->upper : node.size_of(i); };
-  int64_t i = node.kind == Kind::Repeat && node.stride > 0 ? std::max<int64_t>((room_in(0) - upper_of(0)) / node.stride, 0) : 0;
+  const auto upper_of = [&](int64_t i) {
+    return node.child_of(i) ? node.child_of(i)->upper : node.size_of(i);
+  };
+  int64_t i = node.kind == Kind::Repeat && node.stride > 0
+                  ? std::max<int64_t>((room_in(0) - upper_of(0)) / node.stride, 0)
+                  : 0;
   while (upper_of(i) <= room_in(i)) ++i;
-  return node.position_of(i) + (node.child_of(i) ? size_before({0, node.child_of(i)}, room_in(i)) : std::max<int64_t>(room_in(i), 0));
+  return node.position_of(i) + (node.child_of(i) ? size_before({0, node.child_of(i)}, room_in(i))
+                                                 : std::max<int64_t>(room_in(i), 0));
 }
 
 FileView::FileView() : tile_(Basic::Byte) {}
@@ -60,7 +69,8 @@ FileView::FileView(int64_t displacement, const Layout& etype, const Layout& file
   origin_ = add(displacement, filetype.data().typed.offset);
   NodePtr node = filetype.data().typed.node;
   int64_t extent = filetype.extent();
-  if (node->kind == Kind::Repeat && extent % node->count == 0 && extent / node->count == node->stride && node->child->size % etype_size_ == 0) {
+  if (node->kind == Kind::Repeat && extent % node->count == 0 && extent / node->count == node->stride &&
+      node->child->size % etype_size_ == 0) {
     extent = node->stride;
     node = node->child;
   }
@@ -74,7 +84,8 @@ void FileView::require_data() const {
 int64_t FileView::offset_at(int64_t position) const {
   if (tile_.size() == 0 && position == 0) return origin_;
   require_data();
-  return add(add(origin_, multiply(position / tile_.size(), tile_.extent())), tile_.offset_at(position % tile_.size()));
+  return add(add(origin_, multiply(position / tile_.size(), tile_.extent())),
+             tile_.offset_at(position % tile_.size()));
 }
 
 Placed FileView::request(int64_t position, int64_t size) const {
@@ -84,7 +95,8 @@ Placed FileView::request(int64_t position, int64_t size) const {
   const int64_t begin = position % tile.size;
   const int64_t end = add(begin, size);
   const int64_t start = add(origin_, multiply(position / tile.size, tile.extent));
-  return slice(checked({start, make_repeat(divide_up(end, tile.size), tile.extent, tile.bytes.node)}), begin, end, Typing::Bytes);
+  return slice(checked({start, make_repeat(divide_up(end, tile.size), tile.extent, tile.bytes.node)}), begin,
+               end, Typing::Bytes);
 }
 
 int64_t FileView::end_position(int64_t file_size) const {

@@ -18,7 +18,8 @@ int free_layout(MPI_Datatype /*type*/, int /*key*/, void* layout, void* /*state*
 int cache_key() {
   static const int key = [] {
     int made = MPI_KEYVAL_INVALID;
-    check(MPI_Type_create_keyval(MPI_TYPE_NULL_COPY_FN, free_layout, &made, nullptr), "MPI_Type_create_keyval");
+    check(MPI_Type_create_keyval(MPI_TYPE_NULL_COPY_FN, free_layout, &made, nullptr),
+          "MPI_Type_create_keyval");
     return made;
   }();
   return key;

@@ -79,7 +79,8 @@ void require_mpi() {
 Envelope::Envelope(MPI_Datatype type) {
 #if MPI_VERSION >= 4
   std::array<MPI_Count, 4> sizes{};
-  check(MPI_Type_get_envelope_c(type, sizes.data(), &sizes[1], &sizes[2], &sizes[3], &combiner), "MPI_Type_get_envelope_c");
+  check(MPI_Type_get_envelope_c(type, sizes.data(), &sizes[1], &sizes[2], &sizes[3], &combiner),
+        "MPI_Type_get_envelope_c");
 #else
   std::array<int, 4> sizes{};
   check(MPI_Type_get_envelope(type, sizes.data(), &sizes[1], &sizes[3], &combiner), "MPI_Type_get_envelope");
@@ -94,8 +95,8 @@ bool Envelope::is_predefined() const {
 #if MPI_VERSION * 10 + MPI_SUBVERSION >= 41
   if (combiner == MPI_COMBINER_VALUE_INDEX) return true;
 #endif
-  return combiner == MPI_COMBINER_NAMED || combiner == MPI_COMBINER_F90_INTEGER || combiner == MPI_COMBINER_F90_REAL ||
-         combiner == MPI_COMBINER_F90_COMPLEX;
+  return combiner == MPI_COMBINER_NAMED || combiner == MPI_COMBINER_F90_INTEGER ||
+         combiner == MPI_COMBINER_F90_REAL || combiner == MPI_COMBINER_F90_COMPLEX;
 }
 
 Datatype adopt(MPI_Datatype type) { return Envelope(type).is_predefined() ? Datatype() : Datatype(type); }

@@ -17,7 +17,50 @@ struct NamedType {
 const std::vector<NamedType>& basic_types() {
   using enum Basic;
   static const std::vector<NamedType> types = {
-      {Byte, MPI_BYTE}, {Packed, MPI_PACKED}, {Char, MPI_CHAR}, {SignedChar, MPI_SIGNED_CHAR}, {UnsignedChar, MPI_UNSIGNED_CHAR}, {Wchar, MPI_WCHAR}, {Short, MPI_SHORT}, {UnsignedShort, MPI_UNSIGNED_SHORT}, {Int, MPI_INT}, {Unsigned, MPI_UNSIGNED}, {Long, MPI_LONG}, {UnsignedLong, MPI_UNSIGNED_LONG}, {LongLong, MPI_LONG_LONG}, {UnsignedLongLong, MPI_UNSIGNED_LONG_LONG}, {Int8, MPI_INT8_T}, {Int16, MPI_INT16_T}, {Int32, MPI_INT32_T}, {Int64, MPI_INT64_T}, {Uint8, MPI_UINT8_T}, {Uint16, MPI_UINT16_T}, {Uint32, MPI_UINT32_T}, {Uint64, MPI_UINT64_T}, {Aint, MPI_AINT}, {Offset, MPI_OFFSET}, {Count, MPI_COUNT}, {Float, MPI_FLOAT}, {Double, MPI_DOUBLE}, {LongDouble, MPI_LONG_DOUBLE}, {Bool, MPI_C_BOOL}, {FloatComplex, MPI_C_FLOAT_COMPLEX}, {FloatComplex, MPI_C_COMPLEX}, {DoubleComplex, MPI_C_DOUBLE_COMPLEX}, {LongDoubleComplex, MPI_C_LONG_DOUBLE_COMPLEX}, {CxxBool, MPI_CXX_BOOL}, {CxxFloatComplex, MPI_CXX_FLOAT_COMPLEX}, {CxxDoubleComplex, MPI_CXX_DOUBLE_COMPLEX}, {CxxLongDoubleComplex, MPI_CXX_LONG_DOUBLE_COMPLEX}, {Character, MPI_CHARACTER}, {Logical, MPI_LOGICAL}, {Integer, MPI_INTEGER}, {Real, MPI_REAL}, {DoublePrecision, MPI_DOUBLE_PRECISION}, {Complex, MPI_COMPLEX}, {FortranDoubleComplex, MPI_DOUBLE_COMPLEX},
+      {Byte, MPI_BYTE},
+      {Packed, MPI_PACKED},
+      {Char, MPI_CHAR},
+      {SignedChar, MPI_SIGNED_CHAR},
+      {UnsignedChar, MPI_UNSIGNED_CHAR},
+      {Wchar, MPI_WCHAR},
+      {Short, MPI_SHORT},
+      {UnsignedShort, MPI_UNSIGNED_SHORT},
+      {Int, MPI_INT},
+      {Unsigned, MPI_UNSIGNED},
+      {Long, MPI_LONG},
+      {UnsignedLong, MPI_UNSIGNED_LONG},
+      {LongLong, MPI_LONG_LONG},
+      {UnsignedLongLong, MPI_UNSIGNED_LONG_LONG},
+      {Int8, MPI_INT8_T},
+      {Int16, MPI_INT16_T},
+      {Int32, MPI_INT32_T},
+      {Int64, MPI_INT64_T},
+      {Uint8, MPI_UINT8_T},
+      {Uint16, MPI_UINT16_T},
+      {Uint32, MPI_UINT32_T},
+      {Uint64, MPI_UINT64_T},
+      {Aint, MPI_AINT},
+      {Offset, MPI_OFFSET},
+      {Count, MPI_COUNT},
+      {Float, MPI_FLOAT},
+      {Double, MPI_DOUBLE},
+      {LongDouble, MPI_LONG_DOUBLE},
+      {Bool, MPI_C_BOOL},
+      {FloatComplex, MPI_C_FLOAT_COMPLEX},
+      {FloatComplex, MPI_C_COMPLEX},
+      {DoubleComplex, MPI_C_DOUBLE_COMPLEX},
+      {LongDoubleComplex, MPI_C_LONG_DOUBLE_COMPLEX},
+      {CxxBool, MPI_CXX_BOOL},
+      {CxxFloatComplex, MPI_CXX_FLOAT_COMPLEX},
+      {CxxDoubleComplex, MPI_CXX_DOUBLE_COMPLEX},
+      {CxxLongDoubleComplex, MPI_CXX_LONG_DOUBLE_COMPLEX},
+      {Character, MPI_CHARACTER},
+      {Logical, MPI_LOGICAL},
+      {Integer, MPI_INTEGER},
+      {Real, MPI_REAL},
+      {DoublePrecision, MPI_DOUBLE_PRECISION},
+      {Complex, MPI_COMPLEX},
+      {FortranDoubleComplex, MPI_DOUBLE_COMPLEX},
 #ifdef MPI_INTEGER1
       {Integer1, MPI_INTEGER1},
 #endif
@@ -116,13 +159,15 @@ Element element_of(Basic basic, MPI_Datatype type) {
 }
 
 Layout pair_layout(const Layout& value, const Layout& index) {
-  return structure({1, 1}, {0, divide_up(value.size(), index.alignment()) * index.alignment()}, {value, index});
+  return structure({1, 1}, {0, divide_up(value.size(), index.alignment()) * index.alignment()},
+                   {value, index});
 }
 
 Layout named_layout(MPI_Datatype type) {
   const int size = size_of(type);
   if (size == 0) return {};  // MPI_LB and MPI_UB, whose effect the host reports as bounds.
-  if (const auto basic = std::ranges::find(basic_types(), type, &NamedType::type); basic != basic_types().end()) {
+  if (const auto basic = std::ranges::find(basic_types(), type, &NamedType::type);
+      basic != basic_types().end()) {
     return Layout(element_of(basic->basic, type));
   }
   if (const auto pair = std::ranges::find(pair_types(), type, &PairType::type); pair != pair_types().end()) {
@@ -131,7 +176,8 @@ Layout named_layout(MPI_Datatype type) {
   MPI_Aint lower = 0;
   MPI_Aint extent = 0;
   check(MPI_Type_get_true_extent(type, &lower, &extent), "MPI_Type_get_true_extent");
-  if (lower != 0 || extent != size) fail(ErrorClass::Type, "a named type of ", size, " bytes is unknown and has a hole");
+  if (lower != 0 || extent != size)
+    fail(ErrorClass::Type, "a named type of ", size, " bytes is unknown and has a hole");
   return contiguous(size, Layout(Basic::Opaque));
 }
 

@@ -43,7 +43,8 @@ Staged::Staged(const Layout& layout, const void* buffer, int64_t count) {
     type_ = derived_.get();
   }
 
-  if (!checked_buffer.is_contiguous()) copy_.reset(static_cast<std::byte*>(allocate(size_)), [](void* data) { std::free(data); });
+  if (!checked_buffer.is_contiguous())
+    copy_.reset(static_cast<std::byte*>(allocate(size_)), [](void* data) { std::free(data); });
   data_ = copy_ ? copy_.get() : checked_buffer.memory();
 }
 
@@ -55,19 +56,24 @@ Staged stage(const AnyType& type, const void* buffer, int64_t count, Threads thr
 }
 
 int64_t StagedRead::unpack_first(int64_t bytes, Threads threads) const {
-  if (bytes > size()) fail(ErrorClass::Arg, "the status counts ", bytes, " bytes, but only ", size(), " were staged");
+  if (bytes > size())
+    fail(ErrorClass::Arg, "the status counts ", bytes, " bytes, but only ", size(), " were staged");
   if (staged_.copy_) unpack_from(0, layout_, {staged_.data_, as_size(bytes)}, buffer_, instances_, threads);
   return bytes;
 }
 
-int64_t StagedRead::finish(const MPI_Status& status, Threads threads) const { return unpack_first(bytes_in(status), threads); }
+int64_t StagedRead::finish(const MPI_Status& status, Threads threads) const {
+  return unpack_first(bytes_in(status), threads);
+}
 
-int64_t StagedRead::finish(const MPI_Status& status, MPI_File file, MPI_Offset offset, Threads threads) const {
+int64_t StagedRead::finish(const MPI_Status& status, MPI_File file, MPI_Offset offset,
+                           Threads threads) const {
   const HostView host(file);
   const FileView view(host.displacement, flatten(host.etype), flatten(host.filetype), false);
   MPI_Offset file_size = 0;
   check(MPI_File_get_size(file, &file_size), "MPI_File_get_size");
-  const int64_t held = view.end_position(file_size) - multiply(require_count("offset", offset), view.etype_size());
+  const int64_t held =
+      view.end_position(file_size) - multiply(require_count("offset", offset), view.etype_size());
   return unpack_first(std::clamp<int64_t>(held, 0, bytes_in(status)), threads);
 }
 

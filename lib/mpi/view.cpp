@@ -14,13 +14,15 @@ void keep_view(MPI_File file, int mode, MPI_Info info) {
   const bool sequential = (mode & MPI_MODE_SEQUENTIAL) != 0;
   MPI_Offset position = 0;
   if (!sequential) MPI_File_get_position(file, &position);
-  MPI_File_set_view(file, sequential ? MPI_DISPLACEMENT_CURRENT : old.displacement, old.etype, old.filetype, old.representation.data(), info);
+  MPI_File_set_view(file, sequential ? MPI_DISPLACEMENT_CURRENT : old.displacement, old.etype, old.filetype,
+                    old.representation.data(), info);
   if (!sequential) MPI_File_seek(file, position, MPI_SEEK_SET);
 }
 
 }  // namespace
 
-void set_view(MPI_File file, MPI_Offset displacement, const AnyType& etype, const AnyType& filetype, MPI_Info info) {
+void set_view(MPI_File file, MPI_Offset displacement, const AnyType& etype, const AnyType& filetype,
+              MPI_Info info) {
   require_mpi();
   if (file == MPI_FILE_NULL) fail(ErrorClass::File, "the file is MPI_FILE_NULL");
   int mode = 0;
@@ -29,18 +31,21 @@ void set_view(MPI_File file, MPI_Offset displacement, const AnyType& etype, cons
   Datatype simple_filetype;
   try {
     const bool current = displacement == MPI_DISPLACEMENT_CURRENT && (mode & MPI_MODE_SEQUENTIAL) != 0;
-    const FileView view(current ? 0 : displacement, etype.layout(), filetype.layout(), (mode & MPI_MODE_RDONLY) == 0);
+    const FileView view(current ? 0 : displacement, etype.layout(), filetype.layout(),
+                        (mode & MPI_MODE_RDONLY) == 0);
     if (etype.datatype() == nullptr) simple_etype = to_datatype(etype.layout());
     // Hosts mishandle a filetype whose data does not start at its origin, so the displacement takes that up.
     const LayoutData& tile = view.tile().data();
-    simple_filetype = to_datatype(current ? make_layout(tile.typed.shifted(view.origin()), tile.markers) : view.tile());
+    simple_filetype =
+        to_datatype(current ? make_layout(tile.typed.shifted(view.origin()), tile.markers) : view.tile());
     if (!current) displacement = view.origin();
   } catch (...) {
     keep_view(file, mode, info);
     throw;
   }
   MPI_Datatype host_etype = etype.datatype() != nullptr ? *etype.datatype() : simple_etype.get();
-  check(MPI_File_set_view(file, displacement, host_etype, simple_filetype.get(), "native", info), "MPI_File_set_view");
+  check(MPI_File_set_view(file, displacement, host_etype, simple_filetype.get(), "native", info),
+        "MPI_File_set_view");
 }
 
 }  // namespace typeflat

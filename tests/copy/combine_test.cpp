@@ -14,8 +14,17 @@ void combine_model(Op op, std::byte* element, const std::byte* value) {
   std::memcpy(&given, value, sizeof(T));
   const auto a = static_cast<std::uint64_t>(+old);
   const auto b = static_cast<std::uint64_t>(+given);
-  const std::array<std::uint64_t, 11> results{a + b, a * b, given < old ? b : a, given > old ? b : a, a != 0 && b != 0 ? 1U : 0U,
-                                              a != 0 || b != 0 ? 1U : 0U, (a != 0) != (b != 0) ? 1U : 0U, a & b, a | b, a ^ b, b};
+  const std::array<std::uint64_t, 11> results{a + b,
+                                              a * b,
+                                              given < old ? b : a,
+                                              given > old ? b : a,
+                                              a != 0 && b != 0 ? 1U : 0U,
+                                              a != 0 || b != 0 ? 1U : 0U,
+                                              (a != 0) != (b != 0) ? 1U : 0U,
+                                              a & b,
+                                              a | b,
+                                              a ^ b,
+                                              b};
   old = static_cast<T>(results[static_cast<std::size_t>(op)]);
   std::memcpy(element, &old, sizeof(T));
 }
@@ -38,7 +47,8 @@ TEST_CASE("every integer operation matches the model", "[kernels]") {
     const Bytes before = gather(memory.base(), s.offsets);
     const std::byte* value = packed.base();
     for (const auto& [offset, element] : s.map.entries) {
-      const std::array models{combine_model<std::int8_t>, combine_model<std::uint16_t>, combine_model<int>, combine_model<std::uint64_t>};
+      const std::array models{combine_model<std::int8_t>, combine_model<std::uint16_t>, combine_model<int>,
+                              combine_model<std::uint64_t>};
       models[at(std::countr_zero(element.size))](op, memory.base() + offset, value);
       value += element.size;
     }
@@ -60,7 +70,8 @@ TEST_CASE("reals, complex numbers and booleans combine", "[kernels]") {
 
   std::array nodes{1.0, 10.0, 100.0};
   const std::array values{1.0, 2.0, 4.0, 8.0};
-  unpack_combine(indexed_block(1, {2, 0, 2, 2}, Layout::of<double>()), std::as_bytes(std::span(values)), nodes.data(), 1, Op::Sum);
+  unpack_combine(indexed_block(1, {2, 0, 2, 2}, Layout::of<double>()), std::as_bytes(std::span(values)),
+                 nodes.data(), 1, Op::Sum);
   CHECK(nodes == std::array{3.0, 10.0, 113.0});
 }
 

@@ -12,7 +12,8 @@ TEST_CASE("copies between Layouts and between lists match the model", "[kernels]
     Sample from(random);
     Sample to = random.one_in(4) ? from : Sample(random);
     if (from.size > to.size) std::swap(from, to);
-    INFO("seed " << seed << ": " << from.count << " x " << from.recipe << " to " << to.count << " x " << to.recipe);
+    INFO("seed " << seed << ": " << from.count << " x " << from.recipe << " to " << to.count << " x "
+                 << to.recipe);
     const Guarded source(random, from.offsets);
     const Guarded destination(random, to.offsets);
     const Bytes expected = destination.snapshot_after(gather(source.base(), from.offsets), to.offsets);
@@ -23,12 +24,14 @@ TEST_CASE("copies between Layouts and between lists match the model", "[kernels]
       ListPosition written;
       for (int64_t left = from.size; left > 0;) {
         const int64_t limit = random.between(0, from.size);
-        REQUIRE(copy(from_list, source.base(), read, to_list, destination.base(), written, limit) == std::min(limit, left));
+        REQUIRE(copy(from_list, source.base(), read, to_list, destination.base(), written, limit) ==
+                std::min(limit, left));
         left -= limit;
       }
       REQUIRE(read == ListPosition{from_list.size(), 0});
     } else {
-      REQUIRE(copy(from.layout, source.base(), from.count, to.layout, destination.base(), to.count) == from.size);
+      REQUIRE(copy(from.layout, source.base(), from.count, to.layout, destination.base(), to.count) ==
+              from.size);
     }
     REQUIRE(same(destination.snapshot(), expected));
   }
@@ -70,15 +73,18 @@ TEST_CASE("bad copies and fills are named") {
   const Layout type = Layout::of<int>();
   const Bytes source(16, std::byte{1});
   Bytes destination(16);
-  CHECK_ERROR(copy(type, source.data(), 3, type, destination.data(), 2), Truncate, "it has 8 bytes and the source has 12");
+  CHECK_ERROR(copy(type, source.data(), 3, type, destination.data(), 2), Truncate,
+              "it has 8 bytes and the source has 12");
   CHECK_ERROR(fill(type, destination.data(), 2, Bytes(3)), Arg, "a pattern of 3 bytes does not divide the 8");
   CHECK_ERROR(fill(type, destination.data(), 2, Bytes()), Arg, "a pattern of 0 bytes");
   ListPosition read{0, 9};
   ListPosition written;
-  CHECK_ERROR(copy(List{{0, 4}}, source.data(), read, List{{0, 4}}, destination.data(), written), Arg, "source_position");
+  CHECK_ERROR(copy(List{{0, 4}}, source.data(), read, List{{0, 4}}, destination.data(), written), Arg,
+              "source_position");
   CHECK(same(destination, Bytes(16)));
   read = {};
-  CHECK_ERROR(copy(List{{0, 4}, {8, -1}}, source.data(), read, List{{0, 9}}, destination.data(), written), Count, "source_list[1].length");
+  CHECK_ERROR(copy(List{{0, 4}, {8, -1}}, source.data(), read, List{{0, 9}}, destination.data(), written),
+              Count, "source_list[1].length");
   CHECK(written == ListPosition{0, 4});
 }
 

@@ -29,7 +29,8 @@ Bytes decode(const Typemap& map, const std::byte* stream) {
     const int size = element.type == Basic::Long ? 4 : element.size;
     const int word = element.type == Basic::DoubleComplex ? 8 : size;
     for (int i = 0; i < size; ++i) bytes.push_back(stream[i ^ (word - 1)]);
-    if (element.type == Basic::Long) bytes.insert(bytes.end(), 4, stream[0] >= std::byte{0x80} ? std::byte{0xff} : std::byte{0});
+    if (element.type == Basic::Long)
+      bytes.insert(bytes.end(), 4, stream[0] >= std::byte{0x80} ? std::byte{0xff} : std::byte{0});
     stream += size;
   }
   return bytes;
@@ -42,14 +43,16 @@ TEST_CASE("external32 matches the model", "[kernels]") {
     variety.basics.push_back(random.one_in(3) ? Basic::Long : Basic::Real16);
     const Sample s(random, variety);
     INFO("seed " << seed << ": " << s.count << " x " << s.recipe);
-    const int64_t size = s.size - (4 * std::ranges::count(s.map.entries, Element(Basic::Long), &Typemap::Entry::element));
+    const int64_t size =
+        s.size - (4 * std::ranges::count(s.map.entries, Element(Basic::Long), &Typemap::Entry::element));
     REQUIRE(external32_size(s.layout, s.count) == size);
     const Guarded memory(random, s.offsets);
     const Guarded stream(random, size);
     const Bytes expected = memory.snapshot_after(decode(s.map, stream.base()), s.offsets);
     REQUIRE(unpack_external32(s.layout, stream.span(), memory.base(), s.count) == size);
     REQUIRE(same(memory.snapshot(), expected));
-    if (size != s.size && has_repeats(s.offsets)) continue;  // Other elements may have overwritten part of a long.
+    if (size != s.size && has_repeats(s.offsets))
+      continue;  // Other elements may have overwritten part of a long.
     random.fill(stream.span());
     REQUIRE(pack_external32(s.layout, memory.base(), s.count, stream.span()) == size);
     REQUIRE(same(decode(s.map, stream.base()), gather(memory.base(), s.offsets)));
@@ -67,7 +70,8 @@ TEST_CASE("external32 has the standard's sizes and encodings") {
     short first = 1;
     int second = 2;
   } const pair;
-  CHECK(same(external(pair, structure({1, 1}, {0, 4}, {Layout::of<short>(), Layout::of<int>()})), from_hex("000100000002")));
+  CHECK(same(external(pair, structure({1, 1}, {0, 4}, {Layout::of<short>(), Layout::of<int>()})),
+             from_hex("000100000002")));
   CHECK(native<unsigned long>(from_hex("fffffffe")) == 0xfffffffeUL);
   CHECK(native<wchar_t>(from_hex("ffac")) == L'\xffac');
 
@@ -84,22 +88,26 @@ TEST_CASE("external32 has the standard's sizes and encodings") {
 
 TEST_CASE("long doubles keep their value") {
   using Limits = std::numeric_limits<long double>;
-  for (const long double value : {0.0L, -1.0L / 3, Limits::max(), Limits::min(), Limits::denorm_min(), -Limits::infinity()}) {
+  for (const long double value :
+       {0.0L, -1.0L / 3, Limits::max(), Limits::min(), Limits::denorm_min(), -Limits::infinity()}) {
     CHECK(native<long double>(external(value)) == value);
   }
   CHECK(std::isnan(native<long double>(from_hex("7fff0000000000000000000000000001"))));
   if (Limits::digits != 64) return;
   CHECK(native<long double>(from_hex("3fffffffffffffffffffffffffffffff")) == 2.0L);
   CHECK(native<long double>(from_hex("3fff0000000000000001000000000000")) == 1.0L);
-  CHECK_ERROR(native<long double>(from_hex("7ffeffffffffffffffffffffffffffff")), Conversion, "too large for a long_double");
+  CHECK_ERROR(native<long double>(from_hex("7ffeffffffffffffffffffffffffffff")), Conversion,
+              "too large for a long_double");
 }
 
 TEST_CASE("a value that does not fit writes nothing") {
   std::vector<long> values(5000, 1);
   values.back() = 2147483648;
   Bytes stream(20000);
-  CHECK_ERROR(pack_external32(Layout::of<long>(), values.data(), 5000, stream), Conversion, "long value 2147483648");
-  CHECK_ERROR(pack_external32(Layout::of<long>(), values.data(), 5000, std::span(stream).first(9)), Truncate, "takes 20000");
+  CHECK_ERROR(pack_external32(Layout::of<long>(), values.data(), 5000, stream), Conversion,
+              "long value 2147483648");
+  CHECK_ERROR(pack_external32(Layout::of<long>(), values.data(), 5000, std::span(stream).first(9)), Truncate,
+              "takes 20000");
   CHECK(same(stream, Bytes(20000)));
   CHECK_ERROR(external(L'\x1f600'), Conversion, "wchar value 128512");
   CHECK_ERROR(external(0, Layout(Basic::Opaque)), Type, "no external32 form");

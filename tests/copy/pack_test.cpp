@@ -34,7 +34,8 @@ TEST_CASE("any byte range packs and unpacks", "[kernels]") {
     for (int64_t position = 0; position < s.size;) {
       const int64_t room = random.between(1, random.one_in(3) ? 20 : s.size);
       const int64_t size = std::min(room, s.size - position);
-      INFO("seed " << seed << ": " << s.count << " x " << s.recipe << ", " << size << " bytes from " << position);
+      INFO("seed " << seed << ": " << s.count << " x " << s.recipe << ", " << size << " bytes from "
+                   << position);
       const Numbers offsets(s.offsets.begin() + position, s.offsets.begin() + position + size);
       const Guarded packed(random, room);
       Bytes expected = packed.bytes();
@@ -79,12 +80,15 @@ TEST_CASE("large copies are right with one thread and with several", "[kernels]"
 
 TEST_CASE("lists reach beyond 32-bit offsets", "[kernels]") {
   constexpr int64_t far = int64_t{5} << 30;
-  void* const memory = mmap(nullptr, far + 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  void* const memory =
+      mmap(nullptr, far + 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   REQUIRE(memory != MAP_FAILED);
   const Layout layout = from_segments(List{{far, 2}, {7, 1}, {far / 2, 3}});
   const Bytes values = from_hex("010203040506");
   unpack(layout, values, memory, 1);
-  CHECK(same(gather(static_cast<std::byte*>(memory), {far, far + 1, 7, far / 2, (far / 2) + 1, (far / 2) + 2}), values));
+  CHECK(
+      same(gather(static_cast<std::byte*>(memory), {far, far + 1, 7, far / 2, (far / 2) + 1, (far / 2) + 2}),
+           values));
   Bytes packed(6);
   pack(layout, memory, 1, packed);
   CHECK(same(packed, values));
@@ -97,7 +101,8 @@ TEST_CASE("two threads unpack into each other's gaps", "[kernels]") {
   Random random(family);
   std::array<List, 2> lists;
   for (int64_t offset = 0, turn = 0; offset < 1024; ++turn) {
-    const int64_t length = Numbers{1, 4, 8, 3 + (turn % 4), 24, random.between(1, 6), random.between(1, 60)}[at(family)];
+    const int64_t length =
+        Numbers{1, 4, 8, 3 + (turn % 4), 24, random.between(1, 6), random.between(1, 60)}[at(family)];
     lists[at(turn % 2)].push_back({offset, length});
     offset += length;
   }
@@ -128,13 +133,16 @@ TEST_CASE("a bad call writes nothing") {
   Bytes memory = before;
   Bytes packed = before;
   const Bytes zeros(32);
-  CHECK_ERROR(pack(layout, zeros.data(), 1, std::span(packed).first(10)), Truncate, "it has 10 bytes and the data takes 16");
+  CHECK_ERROR(pack(layout, zeros.data(), 1, std::span(packed).first(10)), Truncate,
+              "it has 10 bytes and the data takes 16");
   CHECK_ERROR(unpack(layout, std::span(zeros).first(8), memory.data(), 1), Truncate, "it has 8 bytes");
   CHECK_ERROR(pack(layout, zeros.data(), -1, packed), Count, "count is negative: -1");
   CHECK_ERROR(pack(layout, zeros.data(), INT64_MAX / 8, packed), ValueTooLarge, "overflow");
   CHECK_ERROR(pack(layout, nullptr, 1, packed), Buffer, "source is null");
-  CHECK_ERROR(unpack(subarray({100000}, {2}, {5000}, Layout::of<int>()), zeros, nullptr, 1), Buffer, "destination is null");
-  CHECK_ERROR(pack(layout, zeros.data(), 1, {static_cast<std::byte*>(nullptr), 16}), Buffer, "packed buffer is null");
+  CHECK_ERROR(unpack(subarray({100000}, {2}, {5000}, Layout::of<int>()), zeros, nullptr, 1), Buffer,
+              "destination is null");
+  CHECK_ERROR(pack(layout, zeros.data(), 1, {static_cast<std::byte*>(nullptr), 16}), Buffer,
+              "packed buffer is null");
   CHECK_ERROR(pack_from(17, layout, zeros.data(), 1, packed), Arg, "position 17");
   CHECK_ERROR(pack(layout, zeros.data(), 1, packed, {0}), Arg, "threads.count");
   CHECK(same(memory, before));

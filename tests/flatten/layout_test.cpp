@@ -37,7 +37,8 @@ TEST_CASE("random types have the model's properties") {
     REQUIRE(s.layout.segment_list(s.count) == list);
     REQUIRE(std::ranges::equal(s.layout.segments(s.count), list));
     REQUIRE(s.layout.is_contiguous(s.count) == (list.size() <= 1));
-    REQUIRE(s.layout.is_monotonic(s.count) == (std::ranges::adjacent_find(s.offsets, std::greater_equal()) == s.offsets.end()));
+    REQUIRE(s.layout.is_monotonic(s.count) ==
+            (std::ranges::adjacent_find(s.offsets, std::greater_equal()) == s.offsets.end()));
     REQUIRE(s.layout.is_overlapping(s.count) == has_repeats(s.offsets));
   }
 }
@@ -61,8 +62,10 @@ TEST_CASE("batches resume from any position") {
       agree &= s.layout.next_segments(position[2], &s, vectors, s.count) == n;
       if (n == 0) break;
       for (std::size_t i = 0; i < n; ++i) {
-        const auto distance = reinterpret_cast<std::intptr_t>(vectors[i].iov_base) - reinterpret_cast<std::intptr_t>(&s);
-        agree &= batch[i] == Segment{offsets[i], lengths[i]} && distance == offsets[i] && vectors[i].iov_len == at(lengths[i]);
+        const auto distance =
+            reinterpret_cast<std::intptr_t>(vectors[i].iov_base) - reinterpret_cast<std::intptr_t>(&s);
+        agree &= batch[i] == Segment{offsets[i], lengths[i]} && distance == offsets[i] &&
+                 vectors[i].iov_len == at(lengths[i]);
         got.push_back(batch[i]);
       }
     }
@@ -88,7 +91,8 @@ TEST_CASE("seeks and slices agree with the model") {
     const int64_t lower = random.between(s.offsets.front() - 2, s.offsets.back() + 2);
     const int64_t upper = random.between(lower, s.offsets.back() + 2);
     REQUIRE(all.clip(lower, upper).segment_list() ==
-            segments_of({std::ranges::lower_bound(s.offsets, lower), std::ranges::lower_bound(s.offsets, upper)}));
+            segments_of(
+                {std::ranges::lower_bound(s.offsets, lower), std::ranges::lower_bound(s.offsets, upper)}));
   }
 }
 
@@ -99,7 +103,8 @@ TEST_CASE("one pattern has one form however it is spelled") {
   Numbers offsets;
   for (const Segment segment : box.segments()) offsets.push_back(segment.offset);
   const std::string expected = "  at 0: 5 x stride " + std::to_string(56 * (n + 3)) + " of 4 x stride " +
-                               std::to_string(8 * (n + 3)) + " of " + std::to_string(n) + " x stride 8 of 4 B\n";
+                               std::to_string(8 * (n + 3)) + " of " + std::to_string(n) +
+                               " x stride 8 of 4 B\n";
   CHECK(shape(box) == expected);
   CHECK(shape(nest) == expected);
   CHECK(shape(hindexed_block(1, offsets, an_int())) == expected);
@@ -111,7 +116,8 @@ TEST_CASE("strides are found despite uneven ends") {
         "  at 0: 3 parts\n    at 0: 4 B\n    at 8: 99 x stride 12 of 8 B\n    at 1196: 4 B\n");
   List faces = vector(100, 1, 2, an_int()).segment_list();
   for (int64_t i = 0; i < 200; ++i) faces.push_back({5000 + (24 * i), 4});
-  CHECK(shape(from_segments(faces)) == "  at 0: 2 parts\n    at 0: 100 x stride 8 of 4 B\n    at 5000: 200 x stride 24 of 4 B\n");
+  CHECK(shape(from_segments(faces)) ==
+        "  at 0: 2 parts\n    at 0: 100 x stride 8 of 4 B\n    at 5000: 200 x stride 24 of 4 B\n");
 }
 
 TEST_CASE("a trillion blocks are never expanded") {
@@ -131,15 +137,18 @@ TEST_CASE("long chains and shared trees stay cheap") {
   Layout chain = an_int();
   for (int64_t i = 1; i <= 100000; ++i) {
     const Layout link(i % 3 == 0 ? Basic::Short : Basic::Int);
-    chain = i % 2 == 0 ? structure({1, 1}, {0, 8 * i}, {chain, link}) : structure({1, 1}, {8 * i, 0}, {link, chain});
+    chain = i % 2 == 0 ? structure({1, 1}, {0, 8 * i}, {chain, link})
+                       : structure({1, 1}, {8 * i, 0}, {link, chain});
   }
   CHECK(chain.segment_count() == 100001);
   CHECK(chain.segment_list().front() == Segment{int64_t{8} * 99999, 2});
   CHECK(chain.segment_list().back() == Segment{800000, 4});
 
   Layout tree = an_int();
-  for (int i = 0; i < 50; ++i) tree = structure({1, 1, 1}, {0, tree.extent() + 4, tree.extent() + 12}, {tree, Layout::of<char>(), tree});
-  CHECK(tree.element_types() == std::vector<ElementCount>{{Basic::Int, int64_t{1} << 50}, {Basic::Char, (int64_t{1} << 50) - 1}});
+  for (int i = 0; i < 50; ++i)
+    tree = structure({1, 1, 1}, {0, tree.extent() + 4, tree.extent() + 12}, {tree, Layout::of<char>(), tree});
+  CHECK(tree.element_types() ==
+        std::vector<ElementCount>{{Basic::Int, int64_t{1} << 50}, {Basic::Char, (int64_t{1} << 50) - 1}});
   CHECK(deserialize(serialize(tree)).segment_count() == tree.segment_count());
   std::array<std::byte, 5> start{};
   const std::array<char, 9> source{1, 2, 3, 4, 0, 0, 0, 0, 5};
@@ -148,7 +157,8 @@ TEST_CASE("long chains and shared trees stay cheap") {
 }
 
 TEST_CASE("a Layout describes itself") {
-  const Layout particle = structure({3, 1, 1}, {0, 48, 56}, {Layout::of<double>(), an_int(), Layout::of<char>()});
+  const Layout particle =
+      structure({3, 1, 1}, {0, 48, 56}, {Layout::of<double>(), an_int(), Layout::of<char>()});
   CHECK(particle.alignment() == 8);
   CHECK(contiguous(10, particle).named("cloud").describe() ==
         "cloud: size 290, bounds [0, 640), segments 30, 30 double, 10 int, 10 char\n"
@@ -169,7 +179,8 @@ TEST_CASE("bad arguments are named") {
   CHECK_ERROR(type.offset_at(4), Arg, "position 4");
   CHECK_ERROR(vector(2, 1, -2, type).position_at(0), Type, "not monotonic");
 
-  CHECK_ERROR(contiguous(4, contiguous(1 << 30, contiguous(1 << 30, Layout::of<double>()))), ValueTooLarge, "overflow");
+  CHECK_ERROR(contiguous(4, contiguous(1 << 30, contiguous(1 << 30, Layout::of<double>()))), ValueTooLarge,
+              "overflow");
   CHECK_ERROR(hvector(3, 1, INT64_MAX / 2, type), ValueTooLarge, "overflow");
   CHECK_ERROR(hindexed({1, 1}, {INT64_MIN + 8, INT64_MAX - 8}, type), ValueTooLarge, "overflow");
   CHECK_ERROR(indexed_block(1, {INT64_MAX / 2}, type), ValueTooLarge, "overflow");

@@ -12,7 +12,8 @@ Layout golden_layout() {
 }
 
 TEST_CASE("format version 1 stays readable") {
-  const Bytes stored = from_hex("54464c54010167011f01e0b4180f04060201010200011003011a0801010103030100502f05020002003002e80703800200");
+  const Bytes stored = from_hex(
+      "54464c54010167011f01e0b4180f04060201010200011003011a0801010103030100502f05020002003002e80703800200");
   const Layout layout = deserialize(stored);
   CHECK(layout.name() == "g");
   CHECK(layout.lower_bound() == -16);
@@ -36,7 +37,8 @@ TEST_CASE("random Layouts survive serialising") {
 
 TEST_CASE("damaged bytes are refused or give a valid Layout") {
   const Bytes whole = serialize(golden_layout());
-  for (std::size_t size = 0; size < whole.size(); ++size) CHECK_ERROR(deserialize(std::span(whole).first(size)), Arg, "invalid");
+  for (std::size_t size = 0; size < whole.size(); ++size)
+    CHECK_ERROR(deserialize(std::span(whole).first(size)), Arg, "invalid");
   Bytes changed = whole;
   changed.push_back({});
   CHECK_ERROR(deserialize(changed), Arg, "1 bytes follow");

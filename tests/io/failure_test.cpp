@@ -18,30 +18,43 @@ namespace {
 bool is_last() { return world_rank() == world_size() - 1; }
 
 void interleave(File& file, int64_t spacing) {
-  file.set_view(int64_t{8} * world_rank(), MPI_BYTE, resized(contiguous(8, Layout(Basic::Byte)), 0, 8 * spacing));
+  file.set_view(int64_t{8} * world_rank(), MPI_BYTE,
+                resized(contiguous(8, Layout(Basic::Byte)), 0, 8 * spacing));
 }
 
 TEST_CASE("a bad argument on one rank fails on all, and changes nothing") {
   const Bytes before = Random(1).bytes(256);
   const ScratchFile scratch(before);
-  CHECK_ERROR(File(MPI_COMM_WORLD, is_last() ? "/no/such/directory/file" : scratch.path(), MPI_MODE_RDWR | MPI_MODE_CREATE), NoSuchFile, "/no/such/directory");
-  CHECK_ERROR(File(MPI_COMM_WORLD, scratch.path(), MPI_MODE_RDWR, Info{{"cb_nodes", is_last() ? "many" : "1"}}.get()), InfoValue, "cb_nodes is \"many\"");
+  CHECK_ERROR(File(MPI_COMM_WORLD, is_last() ? "/no/such/directory/file" : scratch.path(),
+                   MPI_MODE_RDWR | MPI_MODE_CREATE),
+              NoSuchFile, "/no/such/directory");
+  CHECK_ERROR(
+      File(MPI_COMM_WORLD, scratch.path(), MPI_MODE_RDWR, Info{{"cb_nodes", is_last() ? "many" : "1"}}.get()),
+      InfoValue, "cb_nodes is \"many\"");
   File file(MPI_COMM_WORLD, scratch.path(), MPI_MODE_RDWR);
   interleave(file, world_size());
   Bytes data(16);
   CHECK_ERROR(file.write_all(data.data(), is_last() ? -1 : 16, MPI_BYTE), Count, "count is negative: -1");
   CHECK_ERROR(file.write_all(is_last() ? nullptr : data.data(), 16, MPI_BYTE), Buffer, "buffer is null");
-  CHECK_ERROR(file.read_all(data.data(), 16, is_last() ? MPI_DATATYPE_NULL : MPI_BYTE), Type, "MPI_DATATYPE_NULL");
-  CHECK_ERROR(file.write_at_all(is_last() ? -8 : 0, data.data(), 16, MPI_BYTE), Arg, "offset is negative: -8");
-  CHECK_ERROR(file.write_at_all(is_last() ? INT64_MAX - 4 : 0, data.data(), 16, MPI_BYTE), ValueTooLarge, "overflow");
+  CHECK_ERROR(file.read_all(data.data(), 16, is_last() ? MPI_DATATYPE_NULL : MPI_BYTE), Type,
+              "MPI_DATATYPE_NULL");
+  CHECK_ERROR(file.write_at_all(is_last() ? -8 : 0, data.data(), 16, MPI_BYTE), Arg,
+              "offset is negative: -8");
+  CHECK_ERROR(file.write_at_all(is_last() ? INT64_MAX - 4 : 0, data.data(), 16, MPI_BYTE), ValueTooLarge,
+              "overflow");
   CHECK_ERROR(file.set_view(is_last() ? -1 : 0, MPI_BYTE, MPI_BYTE), Arg, "displacement");
-  CHECK_ERROR(file.write_all(std::array{WritePiece{data.data(), is_last() ? 3 : 4, MPI_BYTE, MPI_INT}}), Count, "piece 0 has 3 bytes");
-  CHECK_ERROR(file.write_all(std::array{WritePiece{data.data(), 1, MPI_INT, MPI_INT, is_last() ? -2 : 0}}), Arg, "negative file offset -2");
-  CHECK_ERROR(file.write_all(std::array{WritePiece{data.data(), 1, MPI_INT, MPI_INT}, WritePiece{data.data(), 1, MPI_INT, MPI_INT, is_last() ? 3 : 4}}), Type, "byte 3 of the file twice");
+  CHECK_ERROR(file.write_all(std::array{WritePiece{data.data(), is_last() ? 3 : 4, MPI_BYTE, MPI_INT}}),
+              Count, "piece 0 has 3 bytes");
+  CHECK_ERROR(file.write_all(std::array{WritePiece{data.data(), 1, MPI_INT, MPI_INT, is_last() ? -2 : 0}}),
+              Arg, "negative file offset -2");
+  CHECK_ERROR(file.write_all(std::array{WritePiece{data.data(), 1, MPI_INT, MPI_INT},
+                                        WritePiece{data.data(), 1, MPI_INT, MPI_INT, is_last() ? 3 : 4}}),
+              Type, "byte 3 of the file twice");
   if (world_size() > 1) {
     CHECK_ERROR(file.set_size(world_rank()), NotSame, "size differs between ranks");
     CHECK_ERROR(file.set_view(0, is_last() ? MPI_INT : MPI_BYTE, MPI_INT), NotSame, "etype");
-    CHECK_ERROR(File(MPI_COMM_WORLD, scratch.path(), is_last() ? MPI_MODE_RDONLY : MPI_MODE_RDWR), NotSame, "amode");
+    CHECK_ERROR(File(MPI_COMM_WORLD, scratch.path(), is_last() ? MPI_MODE_RDONLY : MPI_MODE_RDWR), NotSame,
+                "amode");
   }
   CHECK(file.get_position() == 0);
   CHECK(file.read_all(data.data(), 16, MPI_BYTE) == 16);
@@ -75,7 +88,8 @@ TEST_CASE("a file size limit on one rank is an error, not a signal") {
   const Bytes data(2 << 20);
   CHECK_ERROR(file.write_all(data.data(), is_last() ? std::ssize(data) : 8, MPI_BYTE), Io, "RLIMIT_FSIZE");
   CHECK_ERROR(file.set_size(2 << 20), Io, "RLIMIT_FSIZE");
-  if (world_rank() == 0) CHECK_ERROR(file.write(data.data(), std::ssize(data), MPI_BYTE), Io, "limit (RLIMIT_FSIZE) of 1048576");
+  if (world_rank() == 0)
+    CHECK_ERROR(file.write(data.data(), std::ssize(data), MPI_BYTE), Io, "limit (RLIMIT_FSIZE) of 1048576");
   setrlimit(RLIMIT_FSIZE, &old);
   CHECK(scratch.contents().empty());
 }
@@ -83,20 +97,26 @@ TEST_CASE("a file size limit on one rank is an error, not a signal") {
 TEST_CASE("a full disk is an error on every path", "[.mount]") {
   const ScratchFile scratch;
   const std::string disk = scratch.path() + ".disk";
-  int mounted = world_rank() == 0 && std::filesystem::create_directory(disk) && mount("tmpfs", disk.c_str(), "tmpfs", 0, "size=1m") == 0 ? 1 : 0;
+  int mounted = world_rank() == 0 && std::filesystem::create_directory(disk) &&
+                        mount("tmpfs", disk.c_str(), "tmpfs", 0, "size=1m") == 0
+                    ? 1
+                    : 0;
   MPI_Bcast(&mounted, 1, MPI_INT, 0, MPI_COMM_WORLD);
   if (mounted == 0) std::cout << "skipped: no right to mount a small disk\n";
   const Bytes data(4 << 20, std::byte{1});
   const Bytes before(1024, std::byte{9});
   for (int path = 0; path < 8 * mounted; ++path) {
     INFO("path " << path);
-    const Info info{{"typeflat_exchange", path % 2 == 0 ? "enable" : "disable"}, {"typeflat_map", path % 4 < 2 ? "enable" : "disable"}};
-    File file(MPI_COMM_WORLD, disk + "/file", MPI_MODE_RDWR | MPI_MODE_CREATE | MPI_MODE_DELETE_ON_CLOSE, info.get());
+    const Info info{{"typeflat_exchange", path % 2 == 0 ? "enable" : "disable"},
+                    {"typeflat_map", path % 4 < 2 ? "enable" : "disable"}};
+    File file(MPI_COMM_WORLD, disk + "/file", MPI_MODE_RDWR | MPI_MODE_CREATE | MPI_MODE_DELETE_ON_CLOSE,
+              info.get());
     file.write_all(before.data(), std::ssize(before), MPI_BYTE);
     const int64_t gaps = path / 4;
     interleave(file, world_size() + gaps);
     CHECK_ERROR(file.write_all(data.data(), std::ssize(data), MPI_BYTE), NoSpace, "No space left on device");
-    file.set_view(int64_t{8} * world_size(), MPI_BYTE, resized(contiguous(8, Layout(Basic::Byte)), 0, int64_t{8} * (world_size() + 1)));
+    file.set_view(int64_t{8} * world_size(), MPI_BYTE,
+                  resized(contiguous(8, Layout(Basic::Byte)), 0, int64_t{8} * (world_size() + 1)));
     Bytes in_gaps(64);
     file.read_all(in_gaps.data(), std::ssize(in_gaps), MPI_BYTE);
     if (gaps == 1) CHECK(same(in_gaps, Bytes(64, std::byte{9})));

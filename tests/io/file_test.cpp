@@ -54,7 +54,8 @@ TEST_CASE("reads stop at the end of the file", "[2]") {
 TEST_CASE("overlapping writes hide no gap", "[2]") {
   const std::string local = GENERATE("enable", "disable");
   const ScratchFile scratch(bytes_of(counting(4)));
-  File file(MPI_COMM_WORLD, scratch.path(), MPI_MODE_WRONLY, Info{{"typeflat_exchange", "enable"}, {"typeflat_local", local}}.get());
+  File file(MPI_COMM_WORLD, scratch.path(), MPI_MODE_WRONLY,
+            Info{{"typeflat_exchange", "enable"}, {"typeflat_local", local}}.get());
   file.set_view(0, MPI_INT, vector(2, 1, 3, Layout::of<int>()));
   for (int call = 0; call < 2; ++call) file.write_at_all(0, Ints{7, 8}.data(), 2, MPI_INT);
   CHECK(same(scratch.contents(), bytes_of(Ints{7, 1, 2, 8})));
@@ -62,7 +63,8 @@ TEST_CASE("overlapping writes hide no gap", "[2]") {
 
 TEST_CASE("a loop of equal calls reuses its plan, and apart requests skip the exchange", "[2]") {
   const ScratchFile scratch;
-  File file(MPI_COMM_WORLD, scratch.path(), MPI_MODE_RDWR, Info{{"typeflat_local", "disable"}, {"striping_unit", "4096"}}.get());
+  File file(MPI_COMM_WORLD, scratch.path(), MPI_MODE_RDWR,
+            Info{{"typeflat_local", "disable"}, {"striping_unit", "4096"}}.get());
   file.set_view(int64_t{4} * world_rank(), MPI_INT, every(2));
   constexpr int n = 100003;
   Ints values(n);
@@ -87,7 +89,8 @@ TEST_CASE("a loop of equal calls reuses its plan, and apart requests skip the ex
 
 TEST_CASE("a plan that saw no gap in its windows still finds one between them", "[2]") {
   const ScratchFile scratch(bytes_of(Ints(64, -1)));
-  File file(MPI_COMM_WORLD, scratch.path(), MPI_MODE_RDWR, Info{{"typeflat_exchange", "enable"}, {"cb_buffer_size", "32"}, {"cb_nodes", "1"}}.get());
+  File file(MPI_COMM_WORLD, scratch.path(), MPI_MODE_RDWR,
+            Info{{"typeflat_exchange", "enable"}, {"cb_buffer_size", "32"}, {"cb_nodes", "1"}}.get());
   const Layout request = indexed_block(1, {0, 2, 4, 8, 10, 12}, Layout::of<int>());
   const Ints values(6, 5);
   Ints expected(64, -1);
@@ -206,11 +209,14 @@ TEST_CASE("access modes create, refuse and delete") {
   const ScratchFile scratch;
   const std::string path = scratch.path() + ".new";
   CHECK_ERROR(File(MPI_COMM_WORLD, path, MPI_MODE_RDONLY), NoSuchFile, path);
-  CHECK_ERROR(File(MPI_COMM_WORLD, scratch.path(), MPI_MODE_CREATE | MPI_MODE_EXCL | MPI_MODE_RDWR), FileExists, scratch.path());
+  CHECK_ERROR(File(MPI_COMM_WORLD, scratch.path(), MPI_MODE_CREATE | MPI_MODE_EXCL | MPI_MODE_RDWR),
+              FileExists, scratch.path());
   CHECK_ERROR(File(MPI_COMM_WORLD, path, MPI_MODE_CREATE | MPI_MODE_RDONLY), Amode, "read-only");
   CHECK_ERROR(File(MPI_COMM_WORLD, path, MPI_MODE_CREATE), Amode, "exactly one");
   CHECK_ERROR(File(MPI_COMM_NULL, path, MPI_MODE_RDONLY), Comm, "MPI_COMM_NULL");
-  File file(MPI_COMM_WORLD, path, MPI_MODE_CREATE | MPI_MODE_EXCL | MPI_MODE_WRONLY | MPI_MODE_SEQUENTIAL | MPI_MODE_DELETE_ON_CLOSE);
+  File file(
+      MPI_COMM_WORLD, path,
+      MPI_MODE_CREATE | MPI_MODE_EXCL | MPI_MODE_WRONLY | MPI_MODE_SEQUENTIAL | MPI_MODE_DELETE_ON_CLOSE);
   int value = 1;
   file.write_all(&value, 1, MPI_INT);
   CHECK(std::filesystem::file_size(path) == 4);
@@ -224,7 +230,8 @@ TEST_CASE("external32 files have the standard's sizes and byte order", "[2]") {
   const ScratchFile scratch;
   File file(MPI_COMM_WORLD, scratch.path(), MPI_MODE_RDWR);
   HostTypes host;
-  file.set_view(int64_t{4} * world_rank(), MPI_LONG, host.make(MPI_Type_vector, 2, 1, 2, MPI_LONG), "external32");
+  file.set_view(int64_t{4} * world_rank(), MPI_LONG, host.make(MPI_Type_vector, 2, 1, 2, MPI_LONG),
+                "external32");
   CHECK(file.get_type_extent(MPI_LONG) == 4);
   CHECK(file.get_type_extent(MPI_SHORT_INT) == 6);
   std::array<long, 2> values{world_rank() + 1, -1 - world_rank()};

@@ -14,7 +14,8 @@ namespace {
 /// MPICH spins while it waits, so each call takes a time slice when ranks outnumber cores.
 Numbers affordable_seeds(int64_t count) {
 #ifdef MPICH_VERSION
-  if (std::cmp_greater(world_size(), std::thread::hardware_concurrency())) count = std::max<int64_t>(count / 30, 2);
+  if (std::cmp_greater(world_size(), std::thread::hardware_concurrency()))
+    count = std::max<int64_t>(count / 30, 2);
 #endif
   return seeds(count);
 }
@@ -29,9 +30,11 @@ void choose_hints(Info& info, Random& random, int64_t seed) {
     info.set("typeflat_exclusive", "enable");
   }
   info.set("typeflat_exchange", std::array{"enable", "automatic", "enable", "disable"}[at(seed % 4)]);
-  if (!random.one_in(4)) info.set("cb_buffer_size", std::to_string(random.pick<int64_t>({61, 256, 1000, 4096, 30000})));
+  if (!random.one_in(4))
+    info.set("cb_buffer_size", std::to_string(random.pick<int64_t>({61, 256, 1000, 4096, 30000})));
   if (random.one_in(3)) info.set("cb_nodes", std::to_string(random.between(1, 5)));
-  if (random.one_in(seed % 5 >= 2 ? 1 : 3)) info.set("striping_unit", std::to_string(random.pick<int64_t>({100, 512, 4096})));
+  if (random.one_in(seed % 5 >= 2 ? 1 : 3))
+    info.set("striping_unit", std::to_string(random.pick<int64_t>({100, 512, 4096})));
 }
 
 struct View {
@@ -43,7 +46,8 @@ struct View {
   [[nodiscard]] Numbers offsets(int64_t position, int64_t size) const {
     Numbers all;
     for (int64_t i = position; i < position + size; ++i) {
-      all.push_back(displacement + (i / std::ssize(tile) * filetype.extent()) + tile[at(i % std::ssize(tile))]);
+      all.push_back(displacement + (i / std::ssize(tile) * filetype.extent()) +
+                    tile[at(i % std::ssize(tile))]);
     }
     return all;
   }
@@ -57,7 +61,8 @@ std::vector<View> dealt_views(Random& random, int ranks) {
   int64_t end = 0;
   for (int64_t i = 0, runs = ranks + random.pick<int64_t>({0, 3, 200}); i < runs; ++i) {
     const int64_t length = random.between(1, longest);
-    lists[at(i < ranks ? i : random.between(0, owners - 1))].push_back({std::exchange(end, end + length), length});
+    lists[at(i < ranks ? i : random.between(0, owners - 1))].push_back(
+        {std::exchange(end, end + length), length});
   }
   std::vector<View> views(at(ranks));
   for (std::size_t rank = 0; rank < views.size(); ++rank) {
@@ -74,15 +79,18 @@ std::vector<View> regular_views(Random& random, int ranks) {
   Recipe recipe;
   Layout type;
   do {
-    recipe = random.one_in(2) ? random_workload(random, {.awkward = false}) : random_recipe(random, {.awkward = false}, 2);
+    recipe = random.one_in(2) ? random_workload(random, {.awkward = false})
+                              : random_recipe(random, {.awkward = false}, 2);
     type = layout_of(recipe);
-  } while (!type.is_monotonic() || type.true_upper_bound() > 6 * type.size() || type.true_upper_bound() > 50000);
+  } while (!type.is_monotonic() || type.true_upper_bound() > 6 * type.size() ||
+           type.true_upper_bound() > 50000);
   const int64_t extent = type.true_upper_bound();
   const bool in_turn = !random.one_in(3);
   std::vector<View> views;
   views.reserve(at(ranks));
   for (int64_t rank = 0; rank < ranks; ++rank) {
-    views.push_back({(ranks - 1 - rank) * (in_turn ? extent : 600000), resized(type, 0, in_turn ? ranks * extent : extent), typemap_of(recipe).offsets()});
+    views.push_back({(ranks - 1 - rank) * (in_turn ? extent : 600000),
+                     resized(type, 0, in_turn ? ranks * extent : extent), typemap_of(recipe).offsets()});
   }
   return views;
 }
@@ -90,7 +98,7 @@ std::vector<View> regular_views(Random& random, int ranks) {
 Sample small_sample(Random& random) {
   for (;;) {
     Sample sample(random);
-    
+
     if (sample.size <= 20000 && !has_repeats(sample.offsets)) return sample;
   }
 }
@@ -109,15 +117,19 @@ TEST_CASE("reads and writes through random views match the model") {
     Random random(seed);
     Info info;
     choose_hints(info, random, seed);
-    const std::vector<View> views = random.one_in(2) ? dealt_views(random, ranks) : regular_views(random, ranks);
+    const std::vector<View> views =
+        random.one_in(2) ? dealt_views(random, ranks) : regular_views(random, ranks);
     const View& view = views[at(me)];
     // Equal calls on whole tiles are what fills a file without gaps, and what reuses a plan.
-    const int64_t whole_tiles = random.one_in(3) ? random.between(1, 1 + (10000 / views[0].filetype.extent())) : 0;
+    const int64_t whole_tiles =
+        random.one_in(3) ? random.between(1, 1 + (10000 / views[0].filetype.extent())) : 0;
     std::vector<Sample> samples;
     Numbers sizes;
     for (int rank = 0; rank < ranks; ++rank) {
       samples.push_back(small_sample(random));
-      sizes.push_back(whole_tiles > 0 ? whole_tiles * views[at(rank)].filetype.size() : random.one_in(6) ? 0 : samples.back().size);
+      sizes.push_back(whole_tiles > 0    ? whole_tiles * views[at(rank)].filetype.size()
+                      : random.one_in(6) ? 0
+                                         : samples.back().size);
     }
     const int64_t size = sizes[at(me)];
     const Sample& sample = samples[at(me)];
@@ -126,7 +138,8 @@ TEST_CASE("reads and writes through random views match the model") {
     const Layout type = is_plain ? resized(Layout(Basic::Byte), 0, spacing) : sample.layout;
     const int64_t count = is_plain ? size : sample.count;
     const Numbers in_memory = is_plain ? View{0, type, {0}}.offsets(0, size) : sample.offsets;
-    INFO("seed " << seed << " on rank " << me << ", " << info.text() << '\n' << view.filetype.describe() << count << " x " << type.describe());
+    INFO("seed " << seed << " on rank " << me << ", " << info.text() << '\n'
+                 << view.filetype.describe() << count << " x " << type.describe());
 
     Bytes model = random.bytes(random.pick<int64_t>({0, 5000, 200000}));
     const ScratchFile scratch(model);
@@ -158,7 +171,8 @@ TEST_CASE("reads and writes through random views match the model") {
     Numbers in_file = view.offsets(position, size);
     std::erase_if(in_file, [&](int64_t offset) { return offset >= std::ssize(model); });
     const Bytes expected = memory.snapshot_after(gather(model.data(), in_file), in_memory);
-    const int64_t read = random.one_in(4) ? file.read_at(position, memory.base(), count, type) : file.read_at_all(position, memory.base(), count, type);
+    const int64_t read = random.one_in(4) ? file.read_at(position, memory.base(), count, type)
+                                          : file.read_at_all(position, memory.base(), count, type);
     REQUIRE(read == std::ssize(in_file));
     REQUIRE(same(memory.snapshot(), expected));
   }
@@ -178,10 +192,12 @@ TEST_CASE("pieces in any order match the model") {
 
     // Piece p of rank r is number r * count + p. Each block of the file goes to one p, or to any.
     std::vector<List> lists(at(ranks * count));
-    for (int64_t i = 0, end = 0, runs = random.between(0, 400); i < runs; ++i, end += random.between(0, 3) / 3) {
+    for (int64_t i = 0, end = 0, runs = random.between(0, 400); i < runs;
+         ++i, end += random.between(0, 3) / 3) {
       const int64_t piece = in_blocks ? count - 1 - (i * count / runs) : random.between(0, count - 1);
       const int64_t length = random.between(1, 20);
-      lists[at((random.between(0, ranks - 1) * count) + piece)].push_back({std::exchange(end, end + length), length});
+      lists[at((random.between(0, ranks - 1) * count) + piece)].push_back(
+          {std::exchange(end, end + length), length});
     }
     Bytes model = random.bytes(random.between(0, 3000));
     const ScratchFile scratch(model);
@@ -201,7 +217,8 @@ TEST_CASE("pieces in any order match the model") {
       Bytes buffer = random.bytes(size * spacing);
       write_model(model, gather(buffer.data(), View{0, type, {0}}.offsets(0, size)), offsets_of(lists[i]));
       if (std::cmp_not_equal(i / at(count), world_rank())) continue;
-      writes.push_back({buffers.emplace_back(std::move(buffer)).data(), size, type, from_segments(lists[i]), 11});
+      writes.push_back(
+          {buffers.emplace_back(std::move(buffer)).data(), size, type, from_segments(lists[i]), 11});
       own.push_back(lists[i]);
     }
     File file(MPI_COMM_WORLD, scratch.path(), MPI_MODE_RDWR, info.get());
@@ -238,14 +255,17 @@ TEST_CASE("large transposed and ghosted buffers reach the file in order") {
   const Layout type = resized(vector(cells, 1, variables + 4, real), 0, 8);
   const int64_t ranks = world_size();
   const int64_t me = world_rank();
-  const auto value_of = [](int64_t rank, int64_t variable, int64_t cell) { return static_cast<double>((((rank * 10) + variable) * cells) + cell); };
+  const auto value_of = [](int64_t rank, int64_t variable, int64_t cell) {
+    return static_cast<double>((((rank * 10) + variable) * cells) + cell);
+  };
   std::vector<double> memory(cells * (variables + 4), -1);
   std::vector<double> model(at(ranks * variables * cells));
   for (int64_t i = 0; i < std::ssize(model); ++i) {
     const int64_t rank = i % ranks;
     const int64_t variable = i / ranks % variables;
     const int64_t cell = i / ranks / variables;
-    model[at(interleaved ? (((variable * cells) + cell) * ranks) + rank : (((variable * ranks) + rank) * cells) + cell)] = value_of(rank, variable, cell);
+    model[at(interleaved ? (((variable * cells) + cell) * ranks) + rank
+                         : (((variable * ranks) + rank) * cells) + cell)] = value_of(rank, variable, cell);
     if (rank == me) memory[at((cell * (variables + 4)) + variable)] = value_of(rank, variable, cell);
   }
   const ScratchFile scratch;
@@ -259,7 +279,8 @@ TEST_CASE("large transposed and ghosted buffers reach the file in order") {
   file.set_size((8 * std::ssize(model)) - 8);
   std::vector<double> read(memory.size(), -1);
   if (me == ranks - 1) memory[((cells - 1) * (variables + 4)) + variables - 1] = -1;
-  CHECK(file.read_at_all(0, read.data(), variables, type) == 8 * ((cells * variables) - (me == ranks - 1 ? 1 : 0)));
+  CHECK(file.read_at_all(0, read.data(), variables, type) ==
+        8 * ((cells * variables) - (me == ranks - 1 ? 1 : 0)));
   CHECK(std::ranges::equal(read, memory));
 }
 

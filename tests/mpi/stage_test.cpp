@@ -13,11 +13,15 @@ TEST_CASE("staged writes and reads through random views match the model") {
   for (const int64_t seed : seeds(300)) {
     Random random(seed);
     const Sample s(random);
-    const Recipe recipe = random.one_in(3) ? random_workload(random, {.awkward = false}) : random_recipe(random, {.awkward = false}, 3);
+    const Recipe recipe = random.one_in(3) ? random_workload(random, {.awkward = false})
+                                           : random_recipe(random, {.awkward = false}, 3);
     const Layout filetype = layout_of(recipe);
-    if (!filetype.is_monotonic(2) || has_repeats(s.offsets) || s.size / filetype.size() * filetype.extent() > 2000000) continue;
+    if (!filetype.is_monotonic(2) || has_repeats(s.offsets) ||
+        s.size / filetype.size() * filetype.extent() > 2000000)
+      continue;
     ++views;
-    INFO("seed " << seed << ": " << s.count << " x " << s.recipe << " through " << recipe << '\n' << filetype.describe());
+    INFO("seed " << seed << ": " << s.count << " x " << s.recipe << " through " << recipe << '\n'
+                 << filetype.describe());
     const int64_t displacement = random.between(0, 20);
     Numbers in_file = typemap_of(recipe).times((s.size / filetype.size()) + 1).offsets();
     Bytes expected = random.bytes(displacement + in_file.back() + 1);
@@ -57,11 +61,17 @@ TEST_CASE("views that some MPI gets wrong") {
     MPI_File_close(&file);
     return values;
   };
-  MPI_Datatype box = host.make(MPI_Type_create_subarray, 2, Ints{4, 4}, Ints{2, 2}, Ints{1, 1}, MPI_ORDER_C, MPI_INT);
-  CHECK(ints_read(host.make(MPI_Type_create_hindexed, 2, Ints{1, 1}, HostTypes::Addresses{0, 128}, box), 8) == Ints{5, 6, 9, 10, 37, 38, 41, 42});
-  CHECK(ints_read(host.make(MPI_Type_indexed, 4, Ints{0, 1, 0, 1}, Ints{0, 1, 2, 3}, host.make(MPI_Type_vector, 2, 1, 2, MPI_INT)), 4) == Ints{3, 5, 9, 11});
+  MPI_Datatype box =
+      host.make(MPI_Type_create_subarray, 2, Ints{4, 4}, Ints{2, 2}, Ints{1, 1}, MPI_ORDER_C, MPI_INT);
+  CHECK(ints_read(host.make(MPI_Type_create_hindexed, 2, Ints{1, 1}, HostTypes::Addresses{0, 128}, box), 8) ==
+        Ints{5, 6, 9, 10, 37, 38, 41, 42});
+  CHECK(ints_read(host.make(MPI_Type_indexed, 4, Ints{0, 1, 0, 1}, Ints{0, 1, 2, 3},
+                            host.make(MPI_Type_vector, 2, 1, 2, MPI_INT)),
+                  4) == Ints{3, 5, 9, 11});
   CHECK(ints_read(host.make(MPI_Type_create_resized, MPI_INT, 4, 12), 3) == Ints{0, 3, 6});
-  CHECK(ints_read(host.make(MPI_Type_create_subarray, 1, Ints{4}, Ints{2}, Ints{1}, MPI_ORDER_C, host.make(MPI_Type_create_resized, MPI_INT, 4, 8)), 2) == Ints{2, 4});
+  CHECK(ints_read(host.make(MPI_Type_create_subarray, 1, Ints{4}, Ints{2}, Ints{1}, MPI_ORDER_C,
+                            host.make(MPI_Type_create_resized, MPI_INT, 4, 8)),
+                  2) == Ints{2, 4});
 }
 
 TEST_CASE("staging keeps the type signature, so etypes match and counts are the caller's") {
@@ -138,7 +148,9 @@ TEST_CASE("an illegal view on one rank holds up no other, and changes nothing") 
   const Layout type = Layout::of<int>();
   set_view(file, 4, MPI_INT, MPI_INT);
   MPI_File_seek(file, 2, MPI_SEEK_SET);
-  const auto set_on_first = [&](const AnyType& filetype) { set_view(file, 0, MPI_INT, world_rank() == 0 ? filetype : AnyType(MPI_INT)); };
+  const auto set_on_first = [&](const AnyType& filetype) {
+    set_view(file, 0, MPI_INT, world_rank() == 0 ? filetype : AnyType(MPI_INT));
+  };
   if (world_rank() == 0) {
     CHECK_ERROR(set_on_first(MPI_DATATYPE_NULL), Type, "MPI_DATATYPE_NULL");
     CHECK_ERROR(set_on_first(indexed_block(1, {1, 0}, type)), Type, "decrease");
@@ -155,7 +167,8 @@ TEST_CASE("an illegal view on one rank holds up no other, and changes nothing") 
 TEST_CASE("staging works beyond 2 GiB", "[.large]") {
   constexpr int64_t row = (int64_t{1} << 30) + 4096;
   const Layout layout = hvector(2, row, row + 8, Layout(Basic::Byte));
-  const auto memory = std::make_unique_for_overwrite<std::byte[]>(at(layout.extent()));  // NOLINT(*-avoid-c-arrays)
+  const auto memory =
+      std::make_unique_for_overwrite<std::byte[]>(at(layout.extent()));  // NOLINT(*-avoid-c-arrays)
   const Numbers probes{0, row - 1, row + 8, layout.extent() - 1};
   const Bytes marks = from_hex("01020304");
   scatter(marks, memory.get(), probes);
@@ -165,7 +178,8 @@ TEST_CASE("staging works beyond 2 GiB", "[.large]") {
   MPI_Status status;
   {
     const Staged staged = stage(layout, memory.get(), 1);
-    REQUIRE(MPI_File_write_at_all(file, 0, staged.data(), staged.count(), staged.type(), &status) == MPI_SUCCESS);
+    REQUIRE(MPI_File_write_at_all(file, 0, staged.data(), staged.count(), staged.type(), &status) ==
+            MPI_SUCCESS);
   }
   scatter(Bytes(4), memory.get(), probes);
   const StagedRead read = stage_read(layout, memory.get(), 1);

@@ -33,7 +33,8 @@ Guarded::Guarded(Random& random, const Numbers& offsets) {
   origin_ = page - lowest_ + random.pick<int64_t>({0, (page - (size % page)) % page, random.between(1, 63)});
   readable_.resize(at((size / page) + 4));
   for (const int64_t offset : offsets) readable_[at((origin_ + offset) / page)] = true;
-  mapping_ = static_cast<std::byte*>(mmap(nullptr, readable_.size() * at(page), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  mapping_ = static_cast<std::byte*>(
+      mmap(nullptr, readable_.size() * at(page), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
   for (std::size_t i = 0; i < readable_.size(); ++i) {
     if (readable_[i]) {
       random.fill({mapping_ + (i * at(page)), at(page)});

@@ -20,31 +20,39 @@ MPI_Datatype HostTypes::construct(Recipe& recipe) {
   const int order = recipe.order == Order::C ? MPI_ORDER_C : MPI_ORDER_FORTRAN;
   switch (recipe.constructor) {
     case Constructor::Basic:
-      return std::map<Basic, MPI_Datatype>{{Basic::Byte, MPI_BYTE}, {Basic::Char, MPI_CHAR}, {Basic::Short, MPI_SHORT}, {Basic::Int, MPI_INT},
-                                           {Basic::Long, MPI_LONG}, {Basic::Float, MPI_FLOAT}, {Basic::Double, MPI_DOUBLE}, {Basic::DoubleComplex, MPI_C_DOUBLE_COMPLEX}}
+      return std::map<Basic, MPI_Datatype>{
+          {Basic::Byte, MPI_BYTE},     {Basic::Char, MPI_CHAR},
+          {Basic::Short, MPI_SHORT},   {Basic::Int, MPI_INT},
+          {Basic::Long, MPI_LONG},     {Basic::Float, MPI_FLOAT},
+          {Basic::Double, MPI_DOUBLE}, {Basic::DoubleComplex, MPI_C_DOUBLE_COMPLEX}}
           .at(recipe.basic);
     case Constructor::Contiguous: return make(MPI_Type_contiguous, n[0], types[0]);
     case Constructor::Vector: return make(MPI_Type_vector, n[0], n[1], n[2], types[0]);
     case Constructor::Hvector: return make(MPI_Type_create_hvector, n[0], n[1], n[2], types[0]);
     case Constructor::Indexed: return make(MPI_Type_indexed, blocks, lengths, places, types[0]);
     case Constructor::Hindexed: return make(MPI_Type_create_hindexed, blocks, lengths, addresses, types[0]);
-    case Constructor::IndexedBlock: return make(MPI_Type_create_indexed_block, blocks, lengths[0], places, types[0]);
-    case Constructor::HindexedBlock: return make(MPI_Type_create_hindexed_block, blocks, lengths[0], addresses, types[0]);
+    case Constructor::IndexedBlock:
+      return make(MPI_Type_create_indexed_block, blocks, lengths[0], places, types[0]);
+    case Constructor::HindexedBlock:
+      return make(MPI_Type_create_hindexed_block, blocks, lengths[0], addresses, types[0]);
     case Constructor::Struct: return make(MPI_Type_create_struct, blocks, lengths, addresses, types);
     case Constructor::Resized: return make(MPI_Type_create_resized, types[0], n[0], n[1]);
-    case Constructor::Subarray: return make(MPI_Type_create_subarray, blocks, n, lengths, places, order, types[0]);
+    case Constructor::Subarray:
+      return make(MPI_Type_create_subarray, blocks, n, lengths, places, order, types[0]);
     case Constructor::Darray: break;
   }
   std::array<Ints, 4> arrays;
   int grid = 1;
   for (const auto& [size, distribution, processes, block] : recipe.dimensions) {
     arrays[0].push_back(static_cast<int>(size));
-    arrays[1].push_back(Ints{MPI_DISTRIBUTE_NONE, MPI_DISTRIBUTE_BLOCK, MPI_DISTRIBUTE_CYCLIC}[static_cast<std::size_t>(distribution)]);
+    arrays[1].push_back(Ints{MPI_DISTRIBUTE_NONE, MPI_DISTRIBUTE_BLOCK,
+                             MPI_DISTRIBUTE_CYCLIC}[static_cast<std::size_t>(distribution)]);
     arrays[2].push_back(block < 0 ? MPI_DISTRIBUTE_DFLT_DARG : static_cast<int>(block));
     arrays[3].push_back(static_cast<int>(processes));
     grid *= arrays[3].back();
   }
-  return make(MPI_Type_create_darray, grid, n[0], static_cast<int>(recipe.dimensions.size()), arrays[0], arrays[1], arrays[2], arrays[3], order, types[0]);
+  return make(MPI_Type_create_darray, grid, n[0], static_cast<int>(recipe.dimensions.size()), arrays[0],
+              arrays[1], arrays[2], arrays[3], order, types[0]);
 }
 
 MPI_Datatype HostTypes::make(Recipe& recipe) {
@@ -73,8 +81,13 @@ ScratchFile::ScratchFile(const Bytes& contents, MPI_Comm comm) : comm_(comm) {
   int rank = 0;
   MPI_Comm_rank(comm, &rank);
   std::array<int, 2> id{getpid(), made++};
-  const auto path_of = [&] { return std::filesystem::temp_directory_path() / ("typeflat-" + std::to_string(id[0]) + '-' + std::to_string(id[1])); };
-  if (rank == 0) std::ofstream(path_of(), std::ios::binary).write(reinterpret_cast<const char*>(contents.data()), std::ssize(contents));
+  const auto path_of = [&] {
+    return std::filesystem::temp_directory_path() /
+           ("typeflat-" + std::to_string(id[0]) + '-' + std::to_string(id[1]));
+  };
+  if (rank == 0)
+    std::ofstream(path_of(), std::ios::binary)
+        .write(reinterpret_cast<const char*>(contents.data()), std::ssize(contents));
   MPI_Bcast(id.data(), 2, MPI_INT, 0, comm);
   path_ = path_of();
 }
@@ -94,7 +107,8 @@ Bytes ScratchFile::contents() const {
 
 MPI_File ScratchFile::open(int mode, MPI_Info info) const {
   MPI_File file = MPI_FILE_NULL;
-  if (MPI_File_open(comm_, path_.c_str(), mode, info, &file) != MPI_SUCCESS) throw std::runtime_error("cannot open " + path_);
+  if (MPI_File_open(comm_, path_.c_str(), mode, info, &file) != MPI_SUCCESS)
+    throw std::runtime_error("cannot open " + path_);
   return file;
 }
 

@@ -17,7 +17,10 @@ class Generator {
       case Contiguous: recipe.numbers = {count()}; break;
       case Vector: recipe.numbers = {count(), count(), place(6)}; break;
       case Hvector: recipe.numbers = {count(), count(), place((4 * extent) + 3)}; break;
-      case Resized: recipe.numbers = {random_.one_in(2) ? 0 : place(16), variety_.awkward ? place((2 * extent) + 8) : extent + between(0, 16)}; break;
+      case Resized:
+        recipe.numbers = {random_.one_in(2) ? 0 : place(16),
+                          variety_.awkward ? place((2 * extent) + 8) : extent + between(0, 16)};
+        break;
       case Subarray: add_box(recipe, between(1, 3), 4); break;
       case Darray: add_distribution(recipe, between(1, 2), 7); break;
       default: add_blocks(recipe, extent, depth);
@@ -34,10 +37,16 @@ class Generator {
       case 4: return columns();
       case 5: return fields_of_array();
       case 6: return periodic_list();
-      case 7: return {Hvector, {between(1, 6), random_.one_in(4) ? between(500, 5000) : between(1, 150), between(0, 12000)}, {}, {}, {element()}};
+      case 7:
+        return {Hvector,
+                {between(1, 6), random_.one_in(4) ? between(500, 5000) : between(1, 150), between(0, 12000)},
+                {},
+                {},
+                {element()}};
       default: break;
     }
-    Recipe array{.constructor = random_.one_in(3) ? Darray : Subarray, .children = {random_.one_in(4) ? record() : element()}};
+    Recipe array{.constructor = random_.one_in(3) ? Darray : Subarray,
+                 .children = {random_.one_in(4) ? record() : element()}};
     const int64_t dimensions = between(2, 5);
     if (array.constructor == Darray) {
       add_distribution(array, 2, 70);
@@ -83,10 +92,13 @@ class Generator {
     recipe.order = random_.pick({Order::C, Order::Fortran});
     int64_t grid = 1;
     for (int64_t i = 0; i < dimensions; ++i) {
-      DistributedDimension dimension{between(1, largest), random_.pick({Distribution::None, Distribution::Block, Distribution::Cyclic})};
+      DistributedDimension dimension{
+          between(1, largest), random_.pick({Distribution::None, Distribution::Block, Distribution::Cyclic})};
       if (dimension.distribution != Distribution::None) dimension.processes = between(1, 3);
       if (dimension.distribution != Distribution::None && random_.one_in(2)) {
-        dimension.block = between(1, 3) + (dimension.distribution == Distribution::Block ? dimension.size / dimension.processes : 0);
+        dimension.block =
+            between(1, 3) +
+            (dimension.distribution == Distribution::Block ? dimension.size / dimension.processes : 0);
       }
       grid *= dimension.processes;
       recipe.dimensions.push_back(dimension);
@@ -110,7 +122,8 @@ class Generator {
   Recipe strided(const Recipe& item, int64_t items) {
     const int64_t length = random_.one_in(2) ? 1 : between(1, 5);
     const int64_t stride = (length * extent_of(item)) + between(0, random_.pick<int64_t>({4, 24, 100, 300}));
-    return {Hvector, {items, length, variety_.awkward && random_.one_in(5) ? -stride : stride}, {}, {}, {item}};
+    return {
+        Hvector, {items, length, variety_.awkward && random_.one_in(5) ? -stride : stride}, {}, {}, {item}};
   }
 
   Recipe listed(const Recipe& item, int64_t items, bool sorted) {
@@ -158,7 +171,8 @@ class Generator {
     const Recipe pick = picker(between(100, 500));
     for (std::size_t i = 0; i < fields.children.size(); ++i) {
       Recipe field = pick;
-      field.children = {{Resized, item.numbers, {}, {}, {{Contiguous, {fields.lengths[i]}, {}, {}, {fields.children[i]}}}}};
+      field.children = {
+          {Resized, item.numbers, {}, {}, {{Contiguous, {fields.lengths[i]}, {}, {}, {fields.children[i]}}}}};
       fields.children[i] = field;
       fields.lengths[i] = 1;
     }
@@ -192,7 +206,8 @@ Recipe random_recipe(Random& random, const Variety& variety, int depth) {
   for (;;) {
     Recipe recipe = Generator(random, variety).nested(depth);
     const Layout layout = layout_of(recipe);
-    if (layout.element_count() <= 4000 && layout.true_extent() + std::abs(layout.extent()) <= 200000) return recipe;
+    if (layout.element_count() <= 4000 && layout.true_extent() + std::abs(layout.extent()) <= 200000)
+      return recipe;
   }
 }
 

@@ -5,7 +5,9 @@
 namespace typeflat::test {
 
 std::ostream& operator<<(std::ostream& out, const Recipe& recipe) {
-  constexpr std::array names{"", "contiguous", "vector", "hvector", "indexed", "hindexed", "indexed_block", "hindexed_block", "struct", "resized", "subarray", "darray"};
+  constexpr std::array names{"",        "contiguous", "vector",        "hvector",
+                             "indexed", "hindexed",   "indexed_block", "hindexed_block",
+                             "struct",  "resized",    "subarray",      "darray"};
   if (recipe.constructor == Constructor::Basic) return out << Element(recipe.basic).name();
   out << names[static_cast<std::size_t>(recipe.constructor)] << '(';
   for (const Numbers& values : {recipe.numbers, recipe.lengths, recipe.places}) {

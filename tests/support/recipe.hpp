@@ -7,7 +7,18 @@
 namespace typeflat::test {
 
 enum class Constructor : std::uint8_t {
-  Basic, Contiguous, Vector, Hvector, Indexed, Hindexed, IndexedBlock, HindexedBlock, Struct, Resized, Subarray, Darray,
+  Basic,
+  Contiguous,
+  Vector,
+  Hvector,
+  Indexed,
+  Hindexed,
+  IndexedBlock,
+  HindexedBlock,
+  Struct,
+  Resized,
+  Subarray,
+  Darray,
 };
 
 /// A datatype as its constructor calls, from which the model, a Layout and an MPI type are each built.
@@ -36,7 +47,8 @@ std::ostream& operator<<(std::ostream& out, const Recipe& recipe);
 Layout layout_of(const Recipe& recipe);
 
 struct Variety {
-  std::vector<Basic> basics = {Basic::Char, Basic::Short, Basic::Int, Basic::Float, Basic::Double, Basic::DoubleComplex};
+  std::vector<Basic> basics = {Basic::Char,  Basic::Short,  Basic::Int,
+                               Basic::Float, Basic::Double, Basic::DoubleComplex};
   /// Whether to allow empty blocks and negative strides, displacements and extents.
   bool awkward = true;
 };

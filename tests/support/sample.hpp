@@ -27,7 +27,8 @@ struct Sample {
 
  private:
   static int64_t random_count(Random& random, const Layout& layout) {
-    const int64_t most = std::min<int64_t>({150, 40000 / (layout.size() + 1), 400000 / (std::abs(layout.extent()) + 1)});
+    const int64_t most =
+        std::min<int64_t>({150, 40000 / (layout.size() + 1), 400000 / (std::abs(layout.extent()) + 1)});
     return random.one_in(2) ? 1 : random.between(0, std::max<int64_t>(most, 2));
   }
 };

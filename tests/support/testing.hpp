@@ -9,7 +9,9 @@
 #include "typeflat/core.hpp"
 
 namespace typeflat {
-inline std::ostream& operator<<(std::ostream& out, const Segment& s) { return out << '(' << s.offset << ',' << s.length << ')'; }
+inline std::ostream& operator<<(std::ostream& out, const Segment& s) {
+  return out << '(' << s.offset << ',' << s.length << ')';
+}
 }  // namespace typeflat
 
 namespace typeflat::test {
@@ -25,17 +27,22 @@ int run_tests(int argc, char** argv);
 
 constexpr std::size_t at(int64_t index) { return static_cast<std::size_t>(index); }
 
-/// Seeds for a property test. `TYPEFLAT_TEST_SEED` moves them, and `TYPEFLAT_TEST_SCALE` multiplies their number.
+/// Seeds for a property test. `TYPEFLAT_TEST_SEED` moves them, and `TYPEFLAT_TEST_SCALE` multiplies their
+/// number.
 Numbers seeds(int64_t count);
 
 class Random {
  public:
   explicit Random(int64_t seed) : engine_(at(seed)) {}
   /// In [low, high], the same with every standard library.
-  int64_t between(int64_t low, int64_t high) { return low + static_cast<int64_t>(engine_() % at(high - low + 1)); }
+  int64_t between(int64_t low, int64_t high) {
+    return low + static_cast<int64_t>(engine_() % at(high - low + 1));
+  }
   bool one_in(int64_t n) { return between(1, n) == 1; }
   template <class T>
-  T pick(std::initializer_list<T> choices) { return choices.begin()[between(0, std::ssize(choices) - 1)]; }
+  T pick(std::initializer_list<T> choices) {
+    return choices.begin()[between(0, std::ssize(choices) - 1)];
+  }
   template <class T>
   void shuffle(std::vector<T>& values) {
     for (int64_t i = std::ssize(values) - 1; i > 0; --i) std::swap(values[at(i)], values[at(between(0, i))]);
@@ -47,7 +54,8 @@ class Random {
   std::mt19937_64 engine_;
 };
 
-/// "" if `action` throws an Error of `error_class` whose message contains `text`; otherwise what happened instead.
+/// "" if `action` throws an Error of `error_class` whose message contains `text`; otherwise what happened
+/// instead.
 std::string mismatch(const std::function<void()>& action, ErrorClass error_class, const std::string& text);
 
 Bytes from_hex(std::string_view hex);
@@ -55,5 +63,6 @@ Bytes bytes_of(const std::vector<int>& values);
 
 }  // namespace typeflat::test
 
-#define CHECK_ERROR(expression, error_class, text) \
-  CHECK(typeflat::test::mismatch([&] { static_cast<void>(expression); }, typeflat::ErrorClass::error_class, text) == std::string())
+#define CHECK_ERROR(expression, error_class, text)                                                          \
+  CHECK(typeflat::test::mismatch([&] { static_cast<void>(expression); }, typeflat::ErrorClass::error_class, \
+                                 text) == std::string())

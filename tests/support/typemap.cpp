@@ -58,8 +58,10 @@ void set_bounds(Typemap& map) {
 void Typemap::add(const Typemap& type, int64_t offset, int64_t count) {
   for (; count > 0; --count, offset += type.extent) {
     for (const Entry& entry : type.entries) entries.push_back({offset + entry.offset, entry.element});
-    if (type.lower_marker) lower_marker = std::min(lower_marker.value_or(INT64_MAX), offset + *type.lower_marker);
-    if (type.upper_marker) upper_marker = std::max(upper_marker.value_or(INT64_MIN), offset + *type.upper_marker);
+    if (type.lower_marker)
+      lower_marker = std::min(lower_marker.value_or(INT64_MAX), offset + *type.lower_marker);
+    if (type.upper_marker)
+      upper_marker = std::max(upper_marker.value_or(INT64_MIN), offset + *type.upper_marker);
   }
 }
 
@@ -84,7 +86,8 @@ Typemap typemap_of(const Recipe& recipe) {
   Typemap map;
   const Typemap type = recipe.children.empty() ? Typemap() : typemap_of(recipe.children[0]);
   const Numbers& n = recipe.numbers;
-  const bool scaled = recipe.constructor == Vector || recipe.constructor == Indexed || recipe.constructor == IndexedBlock;
+  const bool scaled =
+      recipe.constructor == Vector || recipe.constructor == Indexed || recipe.constructor == IndexedBlock;
   const int64_t unit = scaled ? type.extent : 1;
   switch (recipe.constructor) {
     case Basic: map.entries = {{0, recipe.basic}}; break;
@@ -102,7 +105,8 @@ Typemap typemap_of(const Recipe& recipe) {
     case Darray: add_darray(map, type, recipe); break;
     default:
       for (std::size_t i = 0; i < recipe.places.size(); ++i) {
-        map.add(recipe.constructor == Struct ? typemap_of(recipe.children[i]) : type, recipe.places[i] * unit, recipe.lengths[i]);
+        map.add(recipe.constructor == Struct ? typemap_of(recipe.children[i]) : type, recipe.places[i] * unit,
+                recipe.lengths[i]);
       }
   }
   set_bounds(map);

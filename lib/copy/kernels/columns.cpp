@@ -17,7 +17,8 @@ struct EvenRows {
   int64_t operator[](int64_t row) const { return row * stride; }
 };
 
-/// Row r, column c is at `memory + offsets[r] + c * step.stride` and `packed + c * step.unit_size + r * step.length`.
+/// Row r, column c is at `memory + offsets[r] + c * step.stride` and `packed + c * step.unit_size + r *
+/// step.length`.
 template <class Offsets>
 struct Panel {
   std::byte* memory;
@@ -37,8 +38,8 @@ HWY_NOINLINE void by_listed_panels(const Step& step, Panel<const int64_t*> panel
     for (int64_t next = 0; next < runs.count;) {
       const int64_t taken = std::min(runs.count - next, panel_rows - panel.rows);
       int64_t* const out = offsets.data() + panel.rows;
- for (int64_t i = 0; i < taken; ++i) out[i] = runs[next + i].offset;
-next += taken;
+      for (int64_t i = 0; i < taken; ++i) out[i] = runs[next + i].offset;
+      next += taken;
       panel.rows += taken;
       if (panel.rows < panel_rows) break;
       Mover::move(step, panel);
@@ -52,7 +53,8 @@ next += taken;
 
 /// Cuts the columns of a step into panels of a few rows each.
 template <class Mover, bool HasEvenRows>
-void by_panels(const Step& step, std::byte* memory, std::byte* packed, int64_t first, int64_t count, int64_t rows, int64_t row_stride) {
+void by_panels(const Step& step, std::byte* memory, std::byte* packed, int64_t first, int64_t count,
+               int64_t rows, int64_t row_stride) {
   const Node& body = *step.body;
   for (; rows > 0; --rows, memory += row_stride, packed += step.size) {
     for (int64_t done = 0; done < count; done += step.block) {
@@ -63,7 +65,11 @@ void by_panels(const Step& step, std::byte* memory, std::byte* packed, int64_t f
         if (body.kind == Kind::Repeat && body.depth == 1) {
           for (int64_t row = 0, taken = 0; row < body.count; row += taken) {
             taken = body.count - row < 2 * panel_rows ? body.count - row : panel_rows;
-            Mover::move(step, Panel<EvenRows>{in_memory + (row * body.stride), in_packed + (row * step.length), {body.stride}, taken, columns});
+            Mover::move(step, Panel<EvenRows>{in_memory + (row * body.stride),
+                                              in_packed + (row * step.length),
+                                              {body.stride},
+                                              taken,
+                                              columns});
           }
           continue;
         }
@@ -76,7 +82,7 @@ void by_panels(const Step& step, std::byte* memory, std::byte* packed, int64_t f
 template <Direction Dir, class Run, class Order>
 struct Columns {
   template <class Offsets>
- static void move(const Step& step, const Panel<Offsets>& panel) {
+  static void move(const Step& step, const Panel<Offsets>& panel) {
     constexpr int64_t band = 8;  // No more rows than a cache set has ways.
     const auto [memory, packed, offsets, rows, columns] = panel;
     const Order order(step.swap);
@@ -87,7 +93,8 @@ struct Columns {
       const int64_t bottom = std::min(top + band, rows);
       for (int64_t column = 0; column < columns; ++column) {
         for (int64_t row = top; row < bottom; ++row) {
-          transfer<Dir, Run>(memory + (column * stride) + offsets[row], packed + (column * unit_size) + (row * length), length, order);
+          transfer<Dir, Run>(memory + (column * stride) + offsets[row],
+                             packed + (column * unit_size) + (row * length), length, order);
         }
       }
     }
@@ -100,7 +107,7 @@ struct Columns {
 /// `from()` and `to()` give the address of the next vector.
 template <class T, std::size_t Lanes, class From, class To>
 HWY_INLINE void transpose_tile(From from, To to) {
-const hn::CappedTag<T, Lanes> tag;
+  const hn::CappedTag<T, Lanes> tag;
   std::array<hn::Vec<decltype(tag)>, Lanes> tile;
 #pragma GCC unroll 16
   for (std::size_t i = 0; i < Lanes; ++i) tile[i] = hn::BitCast(tag, load<Lanes * sizeof(T)>(from()));

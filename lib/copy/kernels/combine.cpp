@@ -1,5 +1,5 @@
-#include "kernels/kernels.hpp"
 #include "element_traits.hpp"
+#include "kernels/kernels.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/combine.cpp"
@@ -17,7 +17,8 @@ struct Complex {
   T imaginary;
   Complex operator+(Complex other) const { return {real + other.real, imaginary + other.imaginary}; }
   Complex operator*(Complex other) const {
-    return {(real * other.real) - (imaginary * other.imaginary), (real * other.imaginary) + (imaginary * other.real)};
+    return {(real * other.real) - (imaginary * other.imaginary),
+            (real * other.imaginary) + (imaginary * other.real)};
   }
 };
 
@@ -50,7 +51,8 @@ HWY_INLINE void combine_one(std::byte* element, const std::byte* value) {
 template <Op Operation, class T>
 HWY_NOINLINE void combine_adjacent(std::byte* elements, const std::byte* values, int64_t count) {
 #pragma omp simd
-  for (std::size_t i = 0; i < as_size(count); ++i) combine_one<Operation, T>(elements + (i * sizeof(T)), values + (i * sizeof(T)));
+  for (std::size_t i = 0; i < as_size(count); ++i)
+    combine_one<Operation, T>(elements + (i * sizeof(T)), values + (i * sizeof(T)));
 }
 
 template <Op Operation, class T>
@@ -111,7 +113,8 @@ Combiner choose_combiner(Element element, Op op) {
   if (traits.encoding == Encoding::Signed && (op == Op::Min || op == Op::Max)) {
     return Ordering::on<std::int8_t, std::int16_t, std::int32_t, std::int64_t, __int128_t>(size, op);
   }
-  for (const auto family : {Arithmetic::on_unsigned, Ordering::on_unsigned, Logical::on_unsigned, Bitwise::on_unsigned}) {
+  for (const auto family :
+       {Arithmetic::on_unsigned, Ordering::on_unsigned, Logical::on_unsigned, Bitwise::on_unsigned}) {
     if (const Combiner found = family(size, op)) return found;
   }
   return nullptr;

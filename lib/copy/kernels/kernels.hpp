@@ -31,7 +31,8 @@ Kernels wide_kernels(bool swap);
 Kernels shuffle_kernels(int vectors);
 /// Adjacent 64-byte windows, selected by `masks`. Null where bytes cannot be compressed.
 Kernels window_kernels();
-/// A loop whose iterations share cache lines: `body`'s runs of `length` are rows, at most `block` units are columns.
+/// A loop whose iterations share cache lines: `body`'s runs of `length` are rows, at most `block` units are
+/// columns.
 Kernels column_kernels(int64_t length, int64_t stride, bool swap);
 
 /// Each unit through `inner`.
@@ -48,8 +49,8 @@ Kernels interleaved_kernels();
 /// A few units at a time through `wrapped`, after prefetching the runs that come later.
 Kernels prefetching_kernels();
 
-using ListCopy = int64_t (*)(std::span<const Segment>, const void*, ListPosition&, std::span<const Segment>, void*,
-                             ListPosition&, int64_t limit);
+using ListCopy = int64_t (*)(std::span<const Segment>, const void*, ListPosition&, std::span<const Segment>,
+                             void*, ListPosition&, int64_t limit);
 /// Stops early at a negative length.
 ListCopy list_copy_kernel();
 

@@ -16,7 +16,9 @@ struct Plain {
   static constexpr bool swaps = false;
   explicit Plain(int /*word*/) {}
   template <int Width, class Vector>
-  [[nodiscard]] HWY_INLINE Vector apply(Vector bytes) const { return bytes; }
+  [[nodiscard]] HWY_INLINE Vector apply(Vector bytes) const {
+    return bytes;
+  }
 };
 
 /// Reverses each word of 2 to 16 bytes.
@@ -44,7 +46,8 @@ HWY_INLINE void move_exactly(std::byte* to, const std::byte* from, Order order) 
   } else {
 #if TYPEFLAT_VECTORS
     constexpr int width = std::min(Size, vector_width);
-    for (int i = 0; i < Size; i += width) store<width>(order.template apply<width>(load<width>(from + i)), to + i);
+    for (int i = 0; i < Size; i += width)
+      store<width>(order.template apply<width>(load<width>(from + i)), to + i);
 #else
     for (int i = 0; i < Size; ++i) to[i] = from[i ^ order.flip];
 #endif
@@ -70,7 +73,8 @@ struct LongRun {
     constexpr int width = std::max(vector_width, 32);
     move_exactly<width>(to, from, order);
     // Aligned stores are faster, but words must stay whole to be swapped.
-    int64_t done = width - (Order::swaps ? 0 : static_cast<int64_t>(reinterpret_cast<std::uintptr_t>(to) % width));
+    int64_t done =
+        width - (Order::swaps ? 0 : static_cast<int64_t>(reinterpret_cast<std::uintptr_t>(to) % width));
     for (; done < length - width; done += width) move_exactly<width>(to + done, from + done, order);
     move_exactly<width>(to + length - width, from + length - width, order);
   }
@@ -143,24 +147,15 @@ Kernels for_length(int64_t length, bool swap) {
     return length <= 32 ? both_ways<Loop, AnyRun<32>, Swapped> : both_ways<Loop, AnyRun<64>, Swapped>;
   }
   constexpr auto by_length = std::to_array<std::pair<int64_t, Kernels>>({
-      {1, both_ways<Loop, ShortRun<1>, Plain>},
-      {2, both_ways<Loop, ShortRun<2>, Plain>},
-      {3, both_ways<Loop, OddRun<2, 1>, Plain>},
-      {4, both_ways<Loop, ShortRun<4>, Plain>},
-      {7, both_ways<Loop, OddRun<4, 4>, Plain>},
-      {8, both_ways<Loop, ShortRun<8>, Plain>},
-      {12, both_ways<Loop, OddRun<8, 4>, Plain>},
-      {15, both_ways<Loop, OddRun<8, 8>, Plain>},
-      {16, both_ways<Loop, ShortRun<16>, Plain>},
-      {24, both_ways<Loop, OddRun<16, 8>, Plain>},
-      {31, both_ways<Loop, OddRun<16, 16>, Plain>},
-      {32, both_ways<Loop, ShortRun<32>, Plain>},
-      {40, both_ways<Loop, ShortRun<32, 8>, Plain>},
-      {48, both_ways<Loop, ShortRun<32, 16>, Plain>},
-      {64, both_ways<Loop, ShortRun<32, 32>, Plain>},
-      {96, both_ways<Loop, ShortRun<64, 32>, Plain>},
-      {128, both_ways<Loop, ShortRun<64, 64>, Plain>},
-      {memcpy_length - 1, both_ways<Loop, LongRun, Plain>},
+      {1, both_ways<Loop, ShortRun<1>, Plain>},        {2, both_ways<Loop, ShortRun<2>, Plain>},
+      {3, both_ways<Loop, OddRun<2, 1>, Plain>},       {4, both_ways<Loop, ShortRun<4>, Plain>},
+      {7, both_ways<Loop, OddRun<4, 4>, Plain>},       {8, both_ways<Loop, ShortRun<8>, Plain>},
+      {12, both_ways<Loop, OddRun<8, 4>, Plain>},      {15, both_ways<Loop, OddRun<8, 8>, Plain>},
+      {16, both_ways<Loop, ShortRun<16>, Plain>},      {24, both_ways<Loop, OddRun<16, 8>, Plain>},
+      {31, both_ways<Loop, OddRun<16, 16>, Plain>},    {32, both_ways<Loop, ShortRun<32>, Plain>},
+      {40, both_ways<Loop, ShortRun<32, 8>, Plain>},   {48, both_ways<Loop, ShortRun<32, 16>, Plain>},
+      {64, both_ways<Loop, ShortRun<32, 32>, Plain>},  {96, both_ways<Loop, ShortRun<64, 32>, Plain>},
+      {128, both_ways<Loop, ShortRun<64, 64>, Plain>}, {memcpy_length - 1, both_ways<Loop, LongRun, Plain>},
       {INT64_MAX, both_ways<Loop, AnyRun<64>, Plain>},
   });
   return std::ranges::lower_bound(by_length, length, {}, &std::pair<int64_t, Kernels>::first)->second;

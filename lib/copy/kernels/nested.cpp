@@ -5,7 +5,8 @@ namespace typeflat::detail {
 namespace {
 
 template <Direction Dir>
-void nested_loop(const Step& step, std::byte* memory, std::byte* packed, int64_t first, int64_t count, int64_t rows, int64_t row_stride) {
+void nested_loop(const Step& step, std::byte* memory, std::byte* packed, int64_t first, int64_t count,
+                 int64_t rows, int64_t row_stride) {
   memory += first * step.stride;
   for (; rows > 0; --rows, memory += row_stride, packed += step.size) {
     step.inner->run_rows(Dir, memory, packed, count, step.stride);
@@ -13,7 +14,8 @@ void nested_loop(const Step& step, std::byte* memory, std::byte* packed, int64_t
 }
 
 template <Direction Dir>
-void nested_list(const Step& step, std::byte* memory, std::byte* packed, int64_t first, int64_t count, int64_t rows, int64_t row_stride) {
+void nested_list(const Step& step, std::byte* memory, std::byte* packed, int64_t first, int64_t count,
+                 int64_t rows, int64_t row_stride) {
   const int64_t* const offsets = step.list->offsets.data();
   for (; rows > 0; --rows, memory += row_stride) {
     for (int64_t i = first; i < first + count; ++i, packed += step.unit_size) {
@@ -23,7 +25,8 @@ void nested_list(const Step& step, std::byte* memory, std::byte* packed, int64_t
 }
 
 template <Direction Dir>
-void sequence(const Step& step, std::byte* memory, std::byte* packed, int64_t first, int64_t count, int64_t rows, int64_t row_stride) {
+void sequence(const Step& step, std::byte* memory, std::byte* packed, int64_t first, int64_t count,
+              int64_t rows, int64_t row_stride) {
   const auto entries = std::span(step.entries).subspan(as_size(first), as_size(count));
   for (; rows > 0; --rows, memory += row_stride) {
     for (const Part& entry : entries) {
@@ -34,21 +37,25 @@ void sequence(const Step& step, std::byte* memory, std::byte* packed, int64_t fi
 }
 
 template <Direction Dir>
-void fieldwise(const Step& step, std::byte* memory, std::byte* packed, int64_t first, int64_t count, int64_t rows, int64_t row_stride) {
+void fieldwise(const Step& step, std::byte* memory, std::byte* packed, int64_t first, int64_t count,
+               int64_t rows, int64_t row_stride) {
   for (; rows > 0; --rows, memory += row_stride, packed += step.size) {
     for (int64_t done = 0; done < count; done += step.block) {
       const int64_t units = std::min(step.block, count - done);
       for (const Part& field : step.fields) {
-        field.step->run(Dir, memory + field.offset, packed + (done * step.unit_size) + field.position, first + done, units);
+        field.step->run(Dir, memory + field.offset, packed + (done * step.unit_size) + field.position,
+                        first + done, units);
       }
     }
   }
 }
 
 template <Direction Dir>
-void interleaved(const Step& step, std::byte* memory, std::byte* packed, int64_t first, int64_t count, int64_t rows, int64_t row_stride) {
+void interleaved(const Step& step, std::byte* memory, std::byte* packed, int64_t first, int64_t count,
+                 int64_t rows, int64_t row_stride) {
   const auto entry_at = [&](int64_t i) {
-    return step.inner != nullptr ? Part{step.inner, i * step.stride, i * step.unit_size} : step.entries[as_size(i)];
+    return step.inner != nullptr ? Part{step.inner, i * step.stride, i * step.unit_size}
+                                 : step.entries[as_size(i)];
   };
   const Part front = entry_at(first);
   for (; rows > 0; --rows, memory += row_stride, packed += step.size) {
@@ -56,21 +63,25 @@ void interleaved(const Step& step, std::byte* memory, std::byte* packed, int64_t
       const int64_t units = std::min(step.block, front.step->units - done);
       for (int64_t i = first; i < first + count; ++i) {
         const auto [entry, offset, position] = entry_at(i);
-        entry->run(Dir, memory + offset, packed + (position - front.position) + (done * entry->unit_size), done, units);
+        entry->run(Dir, memory + offset, packed + (position - front.position) + (done * entry->unit_size),
+                   done, units);
       }
     }
   }
 }
 
 template <Direction Dir>
-void cut_loop(const Step& step, std::byte* memory, std::byte* packed, int64_t first, int64_t count, int64_t rows, int64_t row_stride) {
+void cut_loop(const Step& step, std::byte* memory, std::byte* packed, int64_t first, int64_t count,
+              int64_t rows, int64_t row_stride) {
   const Step& loop = *step.fields[0].step;
   const auto [tail, offset, position] = step.fields[1];
   if (!step.reaches_tail(first, count)) return loop.run(Dir, memory, packed, first, count);
   const int64_t together = row_stride >= offset + step.tail ? std::min<int64_t>(rows, 8) : 1;
-  for (int64_t row = 0; row < rows; row += together, memory += together * row_stride, packed += together * step.size) {
+  for (int64_t row = 0; row < rows;
+       row += together, memory += together * row_stride, packed += together * step.size) {
     loop.kernels[Dir](loop, memory, packed, first, count - 1, std::min(together, rows - row), row_stride);
-    tail->run_rows(Dir, memory + offset, packed + position - (first * step.unit_size), std::min(together, rows - row), row_stride);
+    tail->run_rows(Dir, memory + offset, packed + position - (first * step.unit_size),
+                   std::min(together, rows - row), row_stride);
   }
 }
 
@@ -86,20 +97,26 @@ void prefetch_units(const Step& step, const std::byte* memory, int64_t first, in
     constexpr int64_t units_ahead = 96;
     if (step.ahead == 0) first += units_ahead;
     const int64_t last = std::min(first + count, step.units);
-    for (int64_t i = first; i < last; ++i) prefetch(memory + step.ahead + step.offsets[i], step.length != 0 ? step.length : step.lengths[i]);
+    for (int64_t i = first; i < last; ++i)
+      prefetch(memory + step.ahead + step.offsets[i], step.length != 0 ? step.length : step.lengths[i]);
   } else if (const int64_t span = step.body->span(); step.stride > 0 && step.stride < span + 64) {
-    prefetch(memory + step.ahead + (first * step.stride) + step.body->lower, ((count - 1) * step.stride) + span);
+    prefetch(memory + step.ahead + (first * step.stride) + step.body->lower,
+             ((count - 1) * step.stride) + span);
   } else {
-    for (int64_t i = first; i < first + count; ++i) prefetch(memory + step.ahead + (i * step.stride) + step.body->lower, span);
+    for (int64_t i = first; i < first + count; ++i)
+      prefetch(memory + step.ahead + (i * step.stride) + step.body->lower, span);
   }
 }
 
 template <Direction Dir>
-void prefetching(const Step& step, std::byte* memory, std::byte* packed, int64_t first, int64_t count, int64_t rows, int64_t row_stride) {
+void prefetching(const Step& step, std::byte* memory, std::byte* packed, int64_t first, int64_t count,
+                 int64_t rows, int64_t row_stride) {
   if (count == step.units && step.units_prefetched >= count) {
-    for (int64_t together = 0; rows > 0; rows -= together, memory += together * row_stride, packed += together * step.size) {
+    for (int64_t together = 0; rows > 0;
+         rows -= together, memory += together * row_stride, packed += together * step.size) {
       together = std::min(step.units_prefetched / count, rows);
-      for (int64_t row = 0; row < together; ++row) prefetch_units(step, memory + (row * row_stride), 0, count);
+      for (int64_t row = 0; row < together; ++row)
+        prefetch_units(step, memory + (row * row_stride), 0, count);
       step.wrapped[Dir](step, memory, packed, 0, count, together, row_stride);
     }
     return;
@@ -118,7 +135,8 @@ void prefetching(const Step& step, std::byte* memory, std::byte* packed, int64_t
 
 Kernels prefetching_kernels() { return {prefetching<Pack>, prefetching<Unpack>}; }
 Kernels nested_kernels(bool listed) {
-  return listed ? Kernels{nested_list<Pack>, nested_list<Unpack>} : Kernels{nested_loop<Pack>, nested_loop<Unpack>};
+  return listed ? Kernels{nested_list<Pack>, nested_list<Unpack>}
+                : Kernels{nested_loop<Pack>, nested_loop<Unpack>};
 }
 Kernels cut_loop_kernels() { return {cut_loop<Pack>, cut_loop<Unpack>}; }
 Kernels sequence_kernels() { return {sequence<Pack>, sequence<Unpack>}; }

@@ -19,14 +19,18 @@ constexpr int64_t width = shuffle_width;
 template <Direction Dir, std::size_t Vectors>
 class Shuffler {
  public:
-  HWY_INLINE Shuffler(const Step& step, int64_t early) : step_(step), start_(step.shuffle->window_offset - early) {
+  HWY_INLINE Shuffler(const Step& step, int64_t early)
+      : step_(step), start_(step.shuffle->window_offset - early) {
     const ShuffleTable& table = *step.shuffle;
-    to_packed_ = hn::Add(load<width>(table.window_byte.data()), hn::Set(Tag<width>(), static_cast<std::uint8_t>(early)));
-    for (std::size_t k = 0; k < Vectors; ++k) to_window_[k] = load<width>(&table.packed_byte[ShuffleTable::max_width + (k * width) - as_size(early)]);
+    to_packed_ = hn::Add(load<width>(table.window_byte.data()),
+                         hn::Set(Tag<width>(), static_cast<std::uint8_t>(early)));
+    for (std::size_t k = 0; k < Vectors; ++k)
+      to_window_[k] = load<width>(&table.packed_byte[ShuffleTable::max_width + (k * width) - as_size(early)]);
   }
 
   /// `count` periods and `tail` more bytes in each row.
-  HWY_INLINE void run(std::byte* memory, std::byte* packed, int64_t count, int64_t tail, int64_t rows, int64_t row_stride) const {
+  HWY_INLINE void run(std::byte* memory, std::byte* packed, int64_t count, int64_t tail, int64_t rows,
+                      int64_t row_stride) const {
     const int64_t periods = step_.shuffle->periods;
     const int64_t groups = count / periods;
     const int64_t group_stride = periods * step_.stride;
@@ -36,7 +40,8 @@ class Shuffler {
     const Masks last = masks_for(rest);
     for (memory += start_; rows > 0; --rows, memory += row_stride, packed += rest) {
       std::byte* window = memory;
-      for (int64_t group = 0; group < groups; ++group, window += group_stride, packed += group_size) move(window, packed, whole);
+      for (int64_t group = 0; group < groups; ++group, window += group_stride, packed += group_size)
+        move(window, packed, whole);
       if (rest != 0) move(window, packed, last);
     }
   }
@@ -50,18 +55,22 @@ class Shuffler {
   /// Selects the first `size` packed bytes of a group.
   [[nodiscard]] HWY_INLINE Masks masks_for(int64_t size) const {
     Masks masks{low_bits(size), {}};
-    for (std::size_t k = 0; k < Vectors; ++k) masks.window[k] = hn::Lt(to_window_[k], hn::Set(Tag<width>(), static_cast<std::uint8_t>(size))).raw;
+    for (std::size_t k = 0; k < Vectors; ++k)
+      masks.window[k] = hn::Lt(to_window_[k], hn::Set(Tag<width>(), static_cast<std::uint8_t>(size))).raw;
     return masks;
   }
 
   HWY_INLINE void move(std::byte* window, std::byte* packed, const Masks& masks) const {
     if constexpr (Dir == Pack) {
-      const auto vector_at = [&](int k) HWY_ATTR { return load_masked<width>(masks.window[as_size(k)], window + (k * width)); };
+      const auto vector_at = [&](int k) HWY_ATTR {
+        return load_masked<width>(masks.window[as_size(k)], window + (k * width));
+      };
       store_masked<width>(select_bytes<Vectors>(vector_at, to_packed_), masks.packed, packed);
     } else {
       const auto bytes = load_masked<width>(masks.packed, packed);
       for (std::size_t k = 0; k < Vectors; ++k) {
-        store_masked<width>(select_bytes<1>([&](int) HWY_ATTR { return bytes; }, to_window_[k]), masks.window[k], window + (k * width));
+        store_masked<width>(select_bytes<1>([&](int) HWY_ATTR { return bytes; }, to_window_[k]),
+                            masks.window[k], window + (k * width));
       }
     }
   }
@@ -74,10 +83,12 @@ class Shuffler {
 
 /// Moves a few periods first, if the windows of the rest can then start on vector boundaries.
 template <Direction Dir, std::size_t Vectors>
-HWY_NOINLINE void shuffle_aligned(const Step& step, std::byte* memory, std::byte* packed, int64_t count, int64_t tail) {
+HWY_NOINLINE void shuffle_aligned(const Step& step, std::byte* memory, std::byte* packed, int64_t count,
+                                  int64_t tail) {
   const ShuffleTable& table = *step.shuffle;
   const auto skew_after = [&](int64_t periods) {
-    return static_cast<int64_t>(reinterpret_cast<std::uintptr_t>(memory + table.window_offset + (periods * step.stride)) % width);
+    return static_cast<int64_t>(
+        reinterpret_cast<std::uintptr_t>(memory + table.window_offset + (periods * step.stride)) % width);
   };
   int64_t head = 0;
   while (head < table.periods && skew_after(head) > table.slack) ++head;
@@ -87,14 +98,16 @@ HWY_NOINLINE void shuffle_aligned(const Step& step, std::byte* memory, std::byte
 }
 
 template <Direction Dir, std::size_t Vectors>
-void shuffle(const Step& step, std::byte* memory, std::byte* packed, int64_t first, int64_t count, int64_t rows, int64_t row_stride) {
+void shuffle(const Step& step, std::byte* memory, std::byte* packed, int64_t first, int64_t count,
+             int64_t rows, int64_t row_stride) {
   const int64_t tail = step.reaches_tail(first, count) ? step.tail : 0;
   count -= tail != 0 ? 1 : 0;
   memory += first * step.stride;
   if (count < 64 * step.shuffle->periods || step.shuffle->slack < 0) {
     return Shuffler<Dir, Vectors>(step, 0).run(memory, packed, count, tail, rows, row_stride);
   }
-  for (; rows > 0; --rows, memory += row_stride, packed += step.size) shuffle_aligned<Dir, Vectors>(step, memory, packed, count, tail);
+  for (; rows > 0; --rows, memory += row_stride, packed += step.size)
+    shuffle_aligned<Dir, Vectors>(step, memory, packed, count, tail);
 }
 
 template <std::size_t Vectors>
@@ -103,13 +116,15 @@ constexpr Kernels shuffles = {shuffle<Pack, Vectors>, shuffle<Unpack, Vectors>};
 #elif TYPEFLAT_VECTORS
 /// Without masks, whole vectors are moved only while they stay inside the row, and never into memory.
 template <int Vectors>
-void shuffle(const Step& step, std::byte* memory, std::byte* packed, int64_t first, int64_t count, int64_t rows, int64_t row_stride) {
+void shuffle(const Step& step, std::byte* memory, std::byte* packed, int64_t first, int64_t count,
+             int64_t rows, int64_t row_stride) {
   const ShuffleTable& table = *step.shuffle;
   const auto indices = load<width>(table.window_byte.data());
   const int64_t periods = table.periods;
   const int64_t reserve = table.reserve * step.unit_size;
   const int64_t group_size = periods * step.unit_size;
- const int64_t size = (count * step.unit_size) - (step.reaches_tail(first, count) ? step.unit_size - step.tail : 0);
+  const int64_t size =
+      (count * step.unit_size) - (step.reaches_tail(first, count) ? step.unit_size - step.tail : 0);
   const int64_t group_stride = periods * step.stride;
   memory += (first * step.stride) + table.window_offset;
   for (; rows > 0; --rows, memory += row_stride) {
@@ -117,10 +132,13 @@ void shuffle(const Step& step, std::byte* memory, std::byte* packed, int64_t fir
     int64_t left = size;
 #pragma GCC unroll 2
     for (; left >= reserve; left -= group_size, window += group_stride, packed += group_size) {
-      store<width>(select_bytes<Vectors>([&](int k) HWY_ATTR { return load<width>(window + (k * width)); }, indices), packed);
+      store<width>(
+          select_bytes<Vectors>([&](int k) HWY_ATTR { return load<width>(window + (k * width)); }, indices),
+          packed);
     }
     for (; left > 0; left -= group_size, window += group_stride) {
-      for (const std::uint8_t index : std::span(table.window_byte.data(), as_size(std::min(left, group_size)))) {
+      for (const std::uint8_t index :
+           std::span(table.window_byte.data(), as_size(std::min(left, group_size)))) {
         *packed++ = window[index];
       }
     }
@@ -135,7 +153,9 @@ template <int Vectors>
 constexpr Kernels shuffles{};
 #endif
 
-Kernels choose_shuffle(int vectors) { return std::array{shuffles<1>, shuffles<2>, shuffles<3>, shuffles<4>}[as_size(vectors - 1)]; }
+Kernels choose_shuffle(int vectors) {
+  return std::array{shuffles<1>, shuffles<2>, shuffles<3>, shuffles<4>}[as_size(vectors - 1)];
+}
 
 #if TYPEFLAT_PERMUTES
 template <Direction Dir>
@@ -150,16 +170,19 @@ HWY_INLINE void move_window(std::byte* window, std::byte*& packed, std::uint64_t
 }
 
 template <Direction Dir>
-HWY_FLATTEN void windows(const Step& step, std::byte* memory, std::byte* packed, int64_t first, int64_t count, int64_t rows, int64_t row_stride) {
+HWY_FLATTEN void windows(const Step& step, std::byte* memory, std::byte* packed, int64_t first, int64_t count,
+                         int64_t rows, int64_t row_stride) {
   const std::uint64_t* const masks = step.masks.data() + first;
   for (memory += first * width; rows > 0; --rows, memory += row_stride) {
     // Shifting the masks makes each window one cache line.
     const auto skew = static_cast<int>(reinterpret_cast<std::uintptr_t>(memory) % width);
     std::uint64_t carry = 0;
-    in_batches<4>(count, [&](int64_t i) { return masks[i]; }, [&](int64_t i, std::uint64_t mask) HWY_ATTR {
-      move_window<Dir>(memory + (i * width) - skew, packed, (mask << skew) | carry);
-      carry = mask >> 1 >> (63 - skew);
-    });
+    in_batches<4>(
+        count, [&](int64_t i) { return masks[i]; },
+        [&](int64_t i, std::uint64_t mask) HWY_ATTR {
+          move_window<Dir>(memory + (i * width) - skew, packed, (mask << skew) | carry);
+          carry = mask >> 1 >> (63 - skew);
+        });
     if (carry != 0) move_window<Dir>(memory + (count * width) - skew, packed, carry);
   }
 }

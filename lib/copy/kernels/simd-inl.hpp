@@ -41,8 +41,9 @@ HWY_INLINE std::uint64_t low_bits(int64_t count) {
 #endif
 }
 
-/// Calls `use(i, read(i))` for each i below `count`, with `Batch` reads ahead of their uses. Where loads wait for
-/// the addresses of earlier stores, as on many virtual machines, a table is read up to twice as fast this way.
+/// Calls `use(i, read(i))` for each i below `count`, with `Batch` reads ahead of their uses. Where loads wait
+/// for the addresses of earlier stores, as on many virtual machines, a table is read up to twice as fast this
+/// way.
 template <std::size_t Batch, class Read, class Use>
 HWY_INLINE void in_batches(int64_t count, Read read, Use use) {
   int64_t done = 0;
@@ -90,8 +91,12 @@ HWY_INLINE void store_masked(Bytes<Width> bytes, std::uint64_t mask, void* to) {
 #endif
 
 #if TYPEFLAT_PERMUTES
-HWY_INLINE Bytes<64> compress(Bytes<64> bytes, std::uint64_t mask) { return {_mm512_mask_compress_epi8(bytes.raw, mask, bytes.raw)}; }
-HWY_INLINE Bytes<64> expand(Bytes<64> bytes, std::uint64_t mask) { return {_mm512_mask_expand_epi8(bytes.raw, mask, bytes.raw)}; }
+HWY_INLINE Bytes<64> compress(Bytes<64> bytes, std::uint64_t mask) {
+  return {_mm512_mask_compress_epi8(bytes.raw, mask, bytes.raw)};
+}
+HWY_INLINE Bytes<64> expand(Bytes<64> bytes, std::uint64_t mask) {
+  return {_mm512_mask_expand_epi8(bytes.raw, mask, bytes.raw)};
+}
 #endif
 
 #if TYPEFLAT_VECTORS
@@ -111,7 +116,8 @@ HWY_INLINE Bytes<shuffle_width> select_bytes(VectorAt vector_at, Bytes<shuffle_w
   for (int k = 0; k < Count; ++k) {
     const auto local = hn::Sub(indices, hn::Set(tag, static_cast<std::uint8_t>(16 * k)));
     const auto inside = hn::Eq(hn::And(local, hn::Set(tag, 0xf0)), hn::Zero(tag));
-    result = hn::Or(result, hn::TableLookupBytesOr0(vector_at(k), hn::IfThenElse(inside, local, hn::Set(tag, 0x80))));
+    result = hn::Or(result,
+                    hn::TableLookupBytesOr0(vector_at(k), hn::IfThenElse(inside, local, hn::Set(tag, 0x80))));
   }
   return result;
 #endif

@@ -12,7 +12,8 @@ namespace {
 
 template <Direction Dir, class Run, class Order>
 struct Contiguous {
-  static void run(const Step& step, std::byte* memory, std::byte* packed, int64_t first, int64_t count, int64_t rows, int64_t row_stride) {
+  static void run(const Step& step, std::byte* memory, std::byte* packed, int64_t first, int64_t count,
+                  int64_t rows, int64_t row_stride) {
     const Order order(step.swap);
     for (int64_t row = 0; row < rows; ++row) {
       transfer<Dir, Run>(memory + first + (row * row_stride), packed + (row * count), count, order);
@@ -21,7 +22,8 @@ struct Contiguous {
 };
 
 template <int Size>
-HWY_INLINE void pack_pair([[maybe_unused]] std::byte* to, [[maybe_unused]] const std::byte* first, [[maybe_unused]] const std::byte* second) {
+HWY_INLINE void pack_pair([[maybe_unused]] std::byte* to, [[maybe_unused]] const std::byte* first,
+                          [[maybe_unused]] const std::byte* second) {
 #if TYPEFLAT_VECTORS
   store<2 * Size>(hn::Combine(Tag<2 * Size>(), load<Size>(second), load<Size>(first)), to);
 #endif
@@ -29,17 +31,21 @@ HWY_INLINE void pack_pair([[maybe_unused]] std::byte* to, [[maybe_unused]] const
 
 template <Direction Dir, class Run, class Order>
 struct Strided {
- /// Stores are scarcer than loads, so words that are packed side by side go two at a time.
-  static constexpr bool can_pair = TYPEFLAT_VECTORS && Dir == Pack && !Order::swaps && (std::is_same_v<Run, ShortRun<4>> || std::is_same_v<Run, ShortRun<8>>);
+  /// Stores are scarcer than loads, so words that are packed side by side go two at a time.
+  static constexpr bool can_pair = TYPEFLAT_VECTORS && Dir == Pack && !Order::swaps &&
+                                   (std::is_same_v<Run, ShortRun<4>> || std::is_same_v<Run, ShortRun<8>>);
 
-  HWY_FLATTEN static void run(const Step& step, std::byte* memory, std::byte* packed, int64_t first, int64_t count, int64_t rows, int64_t row_stride) {
+  HWY_FLATTEN static void run(const Step& step, std::byte* memory, std::byte* packed, int64_t first,
+                              int64_t count, int64_t rows, int64_t row_stride) {
     memory += first * step.stride;
-    if (can_pair && step.unit_size == step.length) return run_rows<can_pair>(step, memory, packed, count, rows, row_stride);
+    if (can_pair && step.unit_size == step.length)
+      return run_rows<can_pair>(step, memory, packed, count, rows, row_stride);
     run_rows<false>(step, memory, packed, count, rows, row_stride);
   }
 
   template <bool Pairs>
-  static HWY_INLINE void run_rows(const Step& step, std::byte* memory, std::byte* packed, int64_t count, int64_t rows, int64_t row_stride) {
+  static HWY_INLINE void run_rows(const Step& step, std::byte* memory, std::byte* packed, int64_t count,
+                                  int64_t rows, int64_t row_stride) {
     const Order order(step.swap);
     const int64_t stride = step.stride;
     const int64_t length = step.length;
@@ -52,7 +58,8 @@ struct Strided {
         if (Pairs && runs == 2) {
           pack_pair<std::is_same_v<Run, ShortRun<4>> ? 4 : 8>(in_packed, in_memory, in_memory + stride);
         } else {
-          for (int64_t i = 0; i < runs; ++i) transfer<Dir, Run>(in_memory + (i * stride), in_packed + (i * unit_size), length, order);
+          for (int64_t i = 0; i < runs; ++i)
+            transfer<Dir, Run>(in_memory + (i * stride), in_packed + (i * unit_size), length, order);
         }
         in_memory += runs * stride;
         in_packed += runs * unit_size;
@@ -91,7 +98,9 @@ HWY_EXPORT(choose_contiguous);
 HWY_EXPORT(choose_strided);
 
 Kernels contiguous_kernels(bool swap) { return HWY_DYNAMIC_DISPATCH(choose_contiguous)(swap); }
-Kernels strided_kernels(int64_t length, bool swap) { return HWY_DYNAMIC_DISPATCH(choose_strided)(length, swap); }
+Kernels strided_kernels(int64_t length, bool swap) {
+  return HWY_DYNAMIC_DISPATCH(choose_strided)(length, swap);
+}
 
 }  // namespace typeflat::detail
 #endif

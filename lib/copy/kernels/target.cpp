@@ -22,8 +22,11 @@ namespace {
 HWY_EXPORT(describe_target);
 
 void hold_to(std::string_view name) {
-  const auto targets = std::to_array<std::pair<std::string_view, int64_t>>(
-      {{"avx512vbmi", HWY_AVX3_DL}, {"avx512", HWY_AVX3}, {"avx2", HWY_AVX2}, {"neon", HWY_NEON}, {"portable", HWY_EMU128}});
+  const auto targets = std::to_array<std::pair<std::string_view, int64_t>>({{"avx512vbmi", HWY_AVX3_DL},
+                                                                            {"avx512", HWY_AVX3},
+                                                                            {"avx2", HWY_AVX2},
+                                                                            {"neon", HWY_NEON},
+                                                                            {"portable", HWY_EMU128}});
   const auto* const found = std::ranges::find(targets, name, &std::pair<std::string_view, int64_t>::first);
   if (found == targets.end()) {
     fail(ErrorClass::Arg, "TYPEFLAT_SIMD is \"", name, "\", not avx512vbmi, avx512, avx2, neon or portable");
