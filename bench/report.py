@@ -86,7 +86,8 @@ def print_tables(cases: list[Case]) -> None:
             table(
                 f"GB/s, {group} shapes, {label}", head, map(pack_row, named(cases, "pack", group, None, size))
             )
-    head = "workload, write: default, tuned, staged, File, contiguous, read: default, tuned, staged, File, contiguous"
+    methods = "default, tuned, staged, File, contiguous"
+    head = f"workload, write: {methods}, read: {methods}"
     table("I/O, ms", head, map(io_row, named(cases, "io")))
     figures = ("write_default", "write_file", "read_default", "read_file")
     rows = ([*c.name[1:], *(1e6 * c.best(f) for f in figures)] for c in named(cases, "cycle"))
@@ -131,7 +132,7 @@ def pack_targets(cases: list[Case], avx2: list[Case]) -> Iterator[Target]:
             )
             least = gains(chosen)
             if size == max(SIZES):
-                least = list(map(max, least, gains(chosen, "", "_lines")))
+                least = [max(pair) for pair in zip(least, gains(chosen, "", "_lines"), strict=True)]
                 yield Target("  two threads", gains(chosen, "_threads"), mean, ">=", 2)
             yield Target("  least gain", least, min, ">=", 0.9)
             yield Target(

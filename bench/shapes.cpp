@@ -227,7 +227,7 @@ class Shapes {
   }
 
   /// `each_run(move)` calls `move(offset, length)` in typemap order.
-  static Shape finish(MPI_Datatype type, int count, auto each_run) {
+  static Shape finish(MPI_Datatype type, int count, const auto& each_run) {
     Shape shape;
     shape.type = HostTypes::committed(type);
     shape.count = count;

@@ -101,7 +101,8 @@ Layout uneven_blocks(Indices block_lengths, Indices displacements, int64_t unit,
   while (even < block_lengths.size() && length_at(even) == block_lengths[0]) ++even;
   if (even > 0 && even == block_lengths.size())
     return even_blocks(block_lengths[0], displacements, unit, type);
-  return list_of_blocks(length_at, displacements, unit, [&](int64_t) -> const LayoutData& { return type; });
+  return list_of_blocks(length_at, displacements, unit,
+                        [only = &type](int64_t) -> const LayoutData& { return *only; });
 }
 
 }  // namespace

@@ -12,9 +12,11 @@ using std::int64_t;
 
 namespace typeflat::detail {
 
-/// Throws an Error whose message is `parts`, joined.
+/// Throws an Error whose message is `parts`, joined. They go by value, so that callers can keep them in
+/// registers.
 template <class... Parts>
-[[noreturn, gnu::cold, gnu::noinline]] void fail(ErrorClass error_class, Parts... parts) {
+[[noreturn, gnu::cold, gnu::noinline]] void fail(
+    ErrorClass error_class, Parts... parts) {  // NOLINT(performance-unnecessary-value-param)
   std::ostringstream message;
   (message << ... << parts);
   throw Error(error_class, message.str());

@@ -158,8 +158,8 @@ void rebalance(std::vector<Placed>& entries, Typing typing) {
   const auto depth_of = [](const Placed& entry) { return entry.node->depth; };
   const auto deepest = std::ranges::max_element(entries, {}, depth_of);
   if (deepest == entries.end() || depth_of(*deepest) < deep) return;
-  if (const Placed open = *deepest;
-      open.node->kind == Kind::Sequence && open.node->children.size() <= short_list) {
+  if (deepest->node->kind == Kind::Sequence && deepest->node->children.size() <= short_list) {
+    const Placed open = std::move(*deepest);
     auto at = entries.erase(deepest);
     for (int64_t i = 0; i < open.node->count; ++i) {
       at = entries.insert(at, {add(open.offset, open.node->offsets[i]), open.node->child_of(i)}) + 1;

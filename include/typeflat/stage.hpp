@@ -49,12 +49,10 @@ class StagedRead {
   [[nodiscard]] std::int64_t size() const { return staged_.size(); }
 
   /// Unpacks the bytes that `status` counts, leaves the rest of the buffer alone, and returns their number.
-  std::int64_t finish(const MPI_Status& status,
-                      Threads threads = {}) const;  // NOLINT(modernize-use-nodiscard)
+  std::int64_t finish(const MPI_Status& status, Threads threads = {}) const;
   /// The same for a file read that started `offset` etypes into the view. It also stops at the end of the
   /// file, which some hosts count past when a view has holes.
-  std::int64_t finish(const MPI_Status& status, MPI_File file, MPI_Offset offset,
-                      Threads threads = {}) const;  // NOLINT(modernize-use-nodiscard)
+  std::int64_t finish(const MPI_Status& status, MPI_File file, MPI_Offset offset, Threads threads = {}) const;
 
  private:
   [[nodiscard]] std::int64_t unpack_first(std::int64_t bytes, Threads threads) const;

@@ -41,7 +41,7 @@ bool visit(Step& step, int64_t ahead, int& budget) {
     if (step.inner == nullptr && ahead != 0 && step.body->span() <= longest_run) {
       if (!is_dense) wrap(step, ahead, lines_at_once / lines);
       if (is_dense && step.units < longest_run / (std::abs(step.stride) + 1))
-        wrap(step, ahead, 64 * (lines_at_once + 8) / (std::abs(step.stride) + 1) + 1);
+        wrap(step, ahead, divide_up(64 * (lines_at_once + 8), std::abs(step.stride) + 1));
     }
   } else if (step.offsets != nullptr && step.size / step.units <= longest_run) {
     const bool is_long = step.units >= 4 * lines_ahead;

@@ -43,7 +43,7 @@ Group::~Group() {
 
 Tally Group::agree(const Failure& failure, Tally tally) const {
   if (size_ == 1) {
-    if (failure.error()) throw Error(*failure.error());
+    if (const auto& error = failure.error()) throw Error(*error);
     return tally;
   }
   tally.highest.back() = failure.error() ? -rank_ : INT64_MIN;

@@ -61,7 +61,7 @@ class Group {
   [[nodiscard]] int size() const { return size_; }
 
   /// Throws on every rank if any has failed. Otherwise combines `tally`, whose last slot it keeps for itself.
-  Tally agree(const Failure& failure, Tally tally = {}) const;  // NOLINT(modernize-use-nodiscard)
+  Tally agree(const Failure& failure, Tally tally = {}) const;
   /// The same, and also throws unless each of `values` is the same on every rank.
   void agree(const Failure& failure, std::span<const Shared> values) const;
 

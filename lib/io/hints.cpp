@@ -23,14 +23,14 @@ constexpr auto keys = std::to_array<Key>({
     {"typeflat_local", &Hints::local, true},
     {"typeflat_exclusive", &Hints::exclusive, true},
 });
-constexpr std::array choices{"automatic", "enable", "disable"};
+constexpr std::array<std::string_view, 3> choices{"automatic", "enable", "disable"};
 
 constexpr int64_t largest_window = int64_t{1} << 30;
 constexpr int aggregators_per_node = 4;
 
 int64_t parse(const Key& key, const std::string& text) {
   if (key.is_choice) {
-    const auto* const found = std::find(choices.begin(), choices.end(), text);
+    const auto* const found = std::ranges::find(choices, text);
     if (found == choices.end())
       fail(ErrorClass::InfoValue, "the hint ", key.name, " is \"", text,
            "\", not automatic, enable or disable");
@@ -74,8 +74,9 @@ void Hints::write(MPI_Info info) const {
   for (const Key& key : keys) {
     const int64_t value = this->*key.field;
     if (key.is_choice || value != 0) {
-      check(MPI_Info_set(info, key.name,
-                         key.is_choice ? choices[as_size(value)] : std::to_string(value).c_str()),
+      check(MPI_Info_set(
+                info, key.name,
+                (key.is_choice ? std::string(choices[as_size(value)]) : std::to_string(value)).c_str()),
             "MPI_Info_set");
     }
   }

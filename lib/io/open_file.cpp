@@ -158,7 +158,7 @@ MPI_Info OpenFile::get_info() const {
   return info;
 }
 
-void OpenFile::resize(int64_t size, void (Storage::*action)(int64_t)) {
+void OpenFile::resize(int64_t size, void (Storage::*action)(int64_t)) const {
   Failure failure;
   failure.attempt([&] {
     require_mode(Pack);
@@ -173,7 +173,7 @@ void OpenFile::resize(int64_t size, void (Storage::*action)(int64_t)) {
   });
 }
 
-void OpenFile::sync() {
+void OpenFile::sync() const {
   group.together([&] {
     if ((amode & MPI_MODE_RDONLY) == 0) storage->sync();
   });

@@ -19,8 +19,8 @@ class OpenFile {
                 std::string_view representation, MPI_Info info);
   void set_info(MPI_Info info);
   [[nodiscard]] MPI_Info get_info() const;
-  void resize(int64_t size, void (Storage::*action)(int64_t));
-  void sync();
+  void resize(int64_t size, void (Storage::*action)(int64_t)) const;
+  void sync() const;
 
   /// Throws unless the access mode allows it. Pack is towards the file.
   void require_mode(Direction direction) const;

@@ -76,7 +76,7 @@ TEST_CASE("a loop of equal calls reuses its plan, and apart requests skip the ex
     CHECK(report.reused_plan == (step > 0));
     CHECK(report.metadata_messages == (step > 0 ? 0 : 1));
     CHECK(report.metadata_bytes < 64);
-    CHECK(report.bytes == 4 * n);
+    CHECK(report.bytes == int64_t{4} * n);
     CHECK(report.file_calls == 1);
     CHECK(std::min({report.copy_seconds, report.exchange_seconds, report.io_seconds}) > 0);
   }
@@ -114,7 +114,7 @@ TEST_CASE("tiles may interleave until a write reaches an overlap") {
   CHECK_ERROR(file.write_at(0, Ints(17).data(), 17, MPI_INT), Type, "selects byte 16 of the file twice");
   CHECK(same(scratch.contents(), transposed));
   Ints values(24, -1);
-  CHECK(file.read_at(0, values.data(), 24, MPI_INT) == 4 * 19);
+  CHECK(file.read_at(0, values.data(), 24, MPI_INT) == 76);
   CHECK(Ints(values.begin() + 14, values.end()) == Ints{14, 15, 1, 2, 3, -1, -1, -1, -1, -1});
 }
 

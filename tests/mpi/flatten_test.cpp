@@ -247,7 +247,7 @@ TEST_CASE("large-count constructors flatten, nested or not") {
   using Counts = std::vector<MPI_Count>;
   constexpr MPI_Count big = MPI_Count{5} << 30;
   HostTypes host;
-  const auto list = [&](auto... arguments) {
+  const auto list = [&](const auto&... arguments) {
     return flatten(host.make(MPI_Type_contiguous, 1, host.make(arguments...))).segment_list();
   };
   CHECK(list(MPI_Type_contiguous_c, big, MPI_BYTE) == List{{0, big}});

@@ -41,7 +41,7 @@ struct Swapped {
 
 template <int Size, class Order>
 HWY_INLINE void move_exactly(std::byte* to, const std::byte* from, Order order) {
-  if constexpr (!Order::swaps && (Size < 16 || !TYPEFLAT_VECTORS)) {
+  if constexpr (!Order::swaps && (Size < 16 || shuffle_width == 0)) {
     std::memcpy(to, from, Size);
   } else {
 #if TYPEFLAT_VECTORS

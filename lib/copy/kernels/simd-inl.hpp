@@ -29,7 +29,7 @@ constexpr std::string_view target_name = TYPEFLAT_PERMUTES        ? "avx512vbmi"
                                          : HWY_TARGET == HWY_AVX2 ? "avx2"
                                          : TYPEFLAT_VECTORS       ? "neon"
                                                                   : "portable";
-constexpr int vector_width = TYPEFLAT_VECTORS ? HWY_MAX_BYTES : 16;
+constexpr int vector_width = std::max(HWY_MAX_BYTES, 16);
 constexpr int shuffle_width = TYPEFLAT_PERMUTES ? 64 : TYPEFLAT_VECTORS ? 16 : 0;
 
 /// The lowest `count` bits, for a count from 0 to 64.

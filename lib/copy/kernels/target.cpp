@@ -10,7 +10,9 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace typeflat::detail::HWY_NAMESPACE {
+namespace {
 Target describe_target() { return {target_name, shuffle_width, TYPEFLAT_MASKS != 0}; }
+}  // namespace
 }  // namespace typeflat::detail::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
