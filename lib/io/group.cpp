@@ -6,7 +6,6 @@
 namespace typeflat::detail {
 namespace {
 
-// NOLINTNEXTLINE(readability-non-const-parameter): MPI fixes the signature.
 void combine_tallies(void* in, void* in_out, int* count, MPI_Datatype* /*type*/) {
   for (const auto [from, to] = std::pair(static_cast<const Tally*>(in), static_cast<Tally*>(in_out));
        const int i : std::views::iota(0, *count)) {
