@@ -43,8 +43,12 @@ struct Bench {
 
   void race_external32(Figures& figures) const {
     MPI_Aint room = 0;
-    // Hosts that convert wrongly are no peer, and Debian's MPICH aborts on types of mixed elements.
-    const bool host_survives = layout.element_types().size() == 1 || MPI_VERSION != 4;
+    // Hosts that convert wrongly are no peer, and MPICH aborts on types of mixed elements.
+#ifdef MPICH_VERSION
+    const bool host_survives = layout.element_types().size() == 1;
+#else
+    const bool host_survives = true;
+#endif
     if (host_survives) MPI_Pack_external_size("external32", shape.count, shape.type, &room);
     const auto theirs = shared_buffer(3, std::max<int64_t>(room, shape.size));
     const auto host_pack = [&] {
