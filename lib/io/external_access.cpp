@@ -49,9 +49,11 @@ Access make_external_access(Direction direction, std::span<const Mapping> mappin
   std::ranges::move(streams, std::back_inserter(access.buffers));
   access.finish = [=, first = std::move(access.finish),
                    pieces = std::vector(mappings.begin(), mappings.end())](int64_t moved) {
-    if (first) first(moved);
+    if (first) moved = first(moved);
     if (direction == Pack) return native;
     int64_t total = 0;
+    for (const Mapping& piece : pieces) moved -= size_before(piece.file, file_size);
+    if (moved < 0) fail(ErrorClass::Io, "the file shrank below ", file_size, " bytes while it was being read");
     for (std::size_t i = 0; i < pieces.size(); ++i) {
       total += convert_read(pieces[i], static_cast<const std::byte*>(converted[i].buffer),
                             size_before(pieces[i].file, file_size));

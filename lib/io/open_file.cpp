@@ -62,7 +62,17 @@ void OpenFile::open_storage(const std::string& path, MPI_Info info) {
     tally.highest[NotLocal] = storage->is_local() ? 0 : 1;
     tally.highest[CannotMap] = storage->can_map() ? 0 : 1;
   });
-  tally = group.agree(failure, tally);
+  try {
+    tally = group.agree(failure, tally);
+  } catch (const Error&) {
+    // A file that this call created would make the next try fail.
+    const bool is_new = (amode & MPI_MODE_CREATE) != 0 && (amode & MPI_MODE_EXCL) != 0;
+    if (is_new) {
+      if (group.rank() == 0) Failure().attempt([&] { storage->remove(); });
+      group.agree({});
+    }
+    throw;
+  }
   surroundings_.is_local = tally.highest[NotLocal] == 0;
   surroundings_.can_map = tally.highest[CannotMap] == 0;
   surroundings_.stripe = tally.highest[Stripe];
@@ -82,10 +92,10 @@ void OpenFile::close() {
 }
 
 Layout OpenFile::in_file(const AnyType& type, bool external) {
+  if (!external) return type.layout();
+  if (type.datatype() != nullptr) return flatten(*type.datatype(), Representation::External32);
   Layout layout = type.layout();
-  if (!external) return layout;
-  if (type.datatype() != nullptr) return decode(*type.datatype(), Representation::External32);
-  for (const auto& [element, count] : layout.element_types()) {
+for (const auto& [element, count] : layout.element_types()) {
     if (external_element(element) != element) {
       fail(ErrorClass::Type, "a Layout of ", element.name(),
            " cannot describe an external32 file, where that takes ", int{external_element(element).size},
@@ -102,8 +112,19 @@ void OpenFile::adopt_hints(const Hints& hints) {
   transfers->forget_plan();
 }
 
+int64_t OpenFile::furthest_offset() const {
+  Failure failure;
+  Tally tally;
+  failure.attempt([&] { tally.highest[0] = position == 0 ? described.displacement : view.offset_at((position * view.etype_size()) - 1) + 1; });
+  return group.agree(failure, tally).highest[0];
+}
+
 void OpenFile::set_view(int64_t displacement, const AnyType& etype, const AnyType& filetype,
                         std::string_view representation, MPI_Info info) {
+  if ((amode & MPI_MODE_SEQUENTIAL) != 0) {
+    const int64_t current = furthest_offset();
+    if (displacement == MPI_DISPLACEMENT_CURRENT) displacement = current;
+  }
   const bool external = representation == "external32";
   File::View new_described{displacement, {}, {}, std::string(representation)};
   std::optional<FileView> new_view;

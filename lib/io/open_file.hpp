@@ -43,6 +43,8 @@ class OpenFile {
  private:
   void open_storage(const std::string& path, MPI_Info info);
   void adopt_hints(const Hints& hints);
+  /// Collective: the byte after the last that any rank has passed.
+  [[nodiscard]] int64_t furthest_offset() const;
 
   Hints hints_;
   Surroundings surroundings_;

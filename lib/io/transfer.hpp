@@ -32,7 +32,8 @@ class Transfers {
   Stretch request_for(const Placed& file);
   Overview survey(Direction direction, const Stretch& request, const Failure& failure);
   [[nodiscard]] bool are_disjoint(const Stretch& request) const;
-  int64_t exchange(Direction direction, const Overview& overview, const Stretch& request,
+  /// Returns nothing, on every rank, if the call must go the direct way after all.
+  std::optional<int64_t> exchange(Direction direction, const Overview& overview, const Stretch& request,
                    const TypedBuffer& memory, bool& is_dense, Failure& failure);
   Tally agree(const Failure& failure, const Tally& tally = {});
 

@@ -196,7 +196,10 @@ Layout decode(MPI_Datatype type, Representation representation) {
     const Layout built = build(current, arguments, children);
     Layout layout = representation == Representation::Native ? with_host_bounds(built, current)
                                                              : in_external32(built, arguments.envelope);
-    if (stack.size() == 1) return layout;
+    if (stack.size() == 1) {
+      // Explicit bounds keep an unpadded extent when the Layout is renamed or stored.
+      return representation == Representation::Native ? layout : resized(layout, layout.lower_bound(), layout.extent());
+    }
     decoded.emplace(current, layout);
     stack.pop_back();
   }

@@ -8,6 +8,9 @@ namespace typeflat::detail {
 enum class Representation : std::uint8_t { Native, External32 };
 
 /// Reads a datatype's constructors back, without recursion and without the cache.
-Layout decode(MPI_Datatype type, Representation representation = Representation::Native);
+Layout decode(MPI_Datatype type, Representation representation);
+
+/// The same, cached with the type.
+Layout flatten(MPI_Datatype type, Representation representation);
 
 }  // namespace typeflat::detail

@@ -99,6 +99,13 @@ bool Envelope::is_predefined() const {
          combiner == MPI_COMBINER_F90_REAL || combiner == MPI_COMBINER_F90_COMPLEX;
 }
 
+std::string name_of(MPI_Datatype type) {
+  std::array<char, MPI_MAX_OBJECT_NAME> name{};
+  int length = 0;
+  check(MPI_Type_get_name(type, name.data(), &length), "MPI_Type_get_name");
+  return name.data();
+}
+
 Datatype adopt(MPI_Datatype type) { return Envelope(type).is_predefined() ? Datatype() : Datatype(type); }
 
 }  // namespace detail

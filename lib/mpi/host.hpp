@@ -20,6 +20,8 @@ bool is_finalized();
 /// Throws unless MPI is initialised and not yet finalised.
 void require_mpi();
 
+std::string name_of(MPI_Datatype type);
+
 /// Takes over a type that the host handed out, unless it is a predefined one, which must not be freed.
 Datatype adopt(MPI_Datatype type);
 

@@ -4,6 +4,7 @@
 #include <bit>
 #include <vector>
 
+#include "layout_data.hpp"
 #include "typeflat/builders.hpp"
 
 namespace typeflat::detail {
@@ -165,8 +166,12 @@ Layout pair_layout(const Layout& value, const Layout& index) {
 
 Layout named_layout(MPI_Datatype type) {
   const int size = size_of(type);
-  if (size == 0) return {};  // MPI_LB and MPI_UB, whose effect the host reports as bounds.
-  if (const auto basic = std::ranges::find(basic_types(), type, &NamedType::type);
+  if (size == 0) {
+    // By name, since some hosts keep MPI_LB and MPI_UB but refuse to compile them.
+    const std::string name = name_of(type);
+    return make_layout({}, name == "MPI_LB" ? Markers{0, {}} : name == "MPI_UB" ? Markers{{}, 0} : Markers{});
+  }
+if (const auto basic = std::ranges::find(basic_types(), type, &NamedType::type);
       basic != basic_types().end()) {
     return Layout(element_of(basic->basic, type));
   }
