@@ -19,6 +19,8 @@ if(TYPEFLAT_WERROR)
   add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Werror)
 endif()
 
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/typeflat)
+
 # A layer is one folder. It sees the private headers of the layers that it names, and no others.
 function(typeflat_layer name)
   cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "SOURCES;USES")
@@ -38,7 +40,8 @@ function(typeflat_library target exported_name)
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
   set_target_properties(${target} PROPERTIES
     EXPORT_NAME ${exported_name} VERSION ${PROJECT_VERSION} SOVERSION 0 INSTALL_RPATH "$ORIGIN")
-  install(TARGETS ${target} EXPORT typeflat INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+  install(TARGETS ${target} EXPORT ${target} INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+  install(EXPORT ${target} NAMESPACE typeflat:: FILE ${exported_name}-targets.cmake DESTINATION ${package_dir})
 endfunction()
 
 find_package(hwy CONFIG REQUIRED)
@@ -56,6 +59,16 @@ if(TYPEFLAT_MPI)
   add_subdirectory(lib/io)
   typeflat_library(typeflat typeflat mpi io)
   target_link_libraries(typeflat PUBLIC typeflat_core MPI::MPI_CXX)
+endif()
+
+# Optional components, built when their library is found.
+find_package(HDF5 1.10.7 QUIET COMPONENTS C)
+if(HDF5_FOUND)
+  add_subdirectory(lib/hdf5)
+endif()
+find_package(ADIOS2 CONFIG QUIET)
+if(ADIOS2_FOUND)
+  add_subdirectory(lib/adios2)
 endif()
 
 include(lib/package/install.cmake)

@@ -62,6 +62,7 @@ std::span<std::byte> shared_buffer(std::size_t index, int64_t size);
 void add_pack_cases();
 void add_operation_cases();
 void add_flatten_cases();
+void add_selection_cases();
 void add_io_cases();
 
 }  // namespace typeflat::bench

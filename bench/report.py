@@ -86,6 +86,10 @@ def print_tables(cases: list[Case]) -> None:
             table(
                 f"GB/s, {group} shapes, {label}", head, map(pack_row, named(cases, "pack", group, None, size))
             )
+    rows: Iterable[list[object]] = ([*c.name[1:], *(c.gain(d + way, f"{d}_hdf5") for way in ("_once", "") for d in DIRECTIONS)] for c in named(cases, "hdf5"))
+    table("Gain over HDF5", "selection, side, gather, scatter, Layout kept: gather, scatter", rows)
+    rows = ([c.name[1], c.gain("copy", "copy_loop"), c.gain("fill", "fill_loop")] for c in named(cases, "box"))
+    table("Gain over a nested loop", "side, box copy, box fill", rows)
     methods = "default, tuned, staged, File, contiguous"
     head = f"workload, write: {methods}, read: {methods}"
     table("I/O, ms", head, map(io_row, named(cases, "io")))
@@ -254,11 +258,24 @@ def io_targets(cases: list[Case]) -> Iterator[Target]:
     yield Target("regular I/O: most added MiB", memory, max, "<=", 16)
 
 
+def selection_targets(cases: list[Case]) -> Iterator[Target]:
+    for ours, label in (("_once", "conversion included"), ("", "Layout kept")):
+        values = gains(named(cases, "hdf5"), ours, "_hdf5")
+        yield Target(f"HDF5 selections, {label}: mean gain", values, geometric_mean, ">=", 3)
+        yield Target("  least gain", values, min, ">=", 1)
+    boxes = [c.gain(way, f"{way}_loop") for c in named(cases, "box") for way in ("copy", "fill")]
+    yield Target("box copy and fill: least gain over a loop", boxes, min, ">=", 1)
+    converted = [1e6 * c.best("seconds") for c in named(cases, "hyperslab")]
+    yield Target("a hyperslab of 10^12 blocks: µs", converted, max, "<=", 10)
+    per_box = [c.best("seconds") / int(c.name[1]) for c in named(cases, "union")]
+    yield Target("ten times the boxes: time a box in a union", per_box, lambda v: v[-1] / v[0], "<=", 2)
+
+
 def main(folder: Path) -> None:
     avx2 = set(folder.glob("*.avx2.json"))
     cases = load(set(folder.glob("*.json")) - avx2)
     print_tables(cases)
-    targets = [*pack_targets(cases, load(avx2)), *copy_targets(cases), *io_targets(cases)]
+    targets = [*pack_targets(cases, load(avx2)), *copy_targets(cases), *io_targets(cases), *selection_targets(cases)]
     table("Targets", "what, measured, target, result", (t.row() for t in targets if t.values))
     packs = {
         c.name[2]: (c.rate("pack"), c.rate("pack_mpi")) for c in named(cases, "pack", "fixed", None, 1 << 15)

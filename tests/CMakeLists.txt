@@ -5,17 +5,26 @@ add_compile_options(-O1)
 
 add_library(test_support STATIC
   support/guarded.cpp support/main.cpp support/random_recipes.cpp support/recipe.cpp support/testing.cpp
-  support/typemap.cpp)
+  support/selections.cpp support/typemap.cpp)
 target_include_directories(test_support PUBLIC support)
 target_compile_definitions(test_support PUBLIC TYPEFLAT_CATCH_MAJOR=${Catch2_VERSION_MAJOR})
 target_link_libraries(test_support PUBLIC typeflat::core Catch2::Catch2 Threads::Threads)
 
 add_executable(core_tests support/core_main.cpp
-  flatten/layout_test.cpp flatten/serialize_test.cpp subarray/subarray_test.cpp
+  flatten/layout_test.cpp flatten/serialize_test.cpp subarray/selection_test.cpp subarray/subarray_test.cpp
   copy/combine_test.cpp copy/copy_test.cpp copy/external32_test.cpp copy/pack_test.cpp)
 target_link_libraries(core_tests PRIVATE test_support)
 add_test(NAME core COMMAND core_tests "~[kernels]")
 set_tests_properties(core PROPERTIES LABELS core TIMEOUT 600)
+
+foreach(bridge hdf5 adios2)
+  if(TARGET typeflat::${bridge} AND TARGET typeflat::hdf5)
+    add_executable(${bridge}_tests support/core_main.cpp ${bridge}/${bridge}_test.cpp)
+    target_link_libraries(${bridge}_tests PRIVATE test_support typeflat::${bridge} typeflat::hdf5)
+    add_test(NAME ${bridge} COMMAND ${bridge}_tests)
+    set_tests_properties(${bridge} PROPERTIES LABELS core TIMEOUT 600)
+  endif()
+endforeach()
 
 set(simd_targets portable)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
@@ -62,6 +71,8 @@ add_test(NAME example.packing COMMAND packing)
 foreach(example checkpoint scattered)
   add_mpi_test(example.${example} 2 ${example})
 endforeach()
+add_mpi_test(example.halo 4 halo)
+add_mpi_test(example.restart 3 restart)
 add_test(NAME package
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check ${PROJECT_BINARY_DIR} ${MPI_CXX_COMPILER} ${MPIEXEC_EXECUTABLE})
 set_tests_properties(package PROPERTIES ENVIRONMENT "${mpi_environment}" LABELS mpi TIMEOUT 300)

@@ -1,7 +1,10 @@
 #pragma once
 
 // Everything that needs no MPI.
+#include "typeflat/box_copy.hpp"
 #include "typeflat/builders.hpp"
+#include "typeflat/chunks.hpp"
+#include "typeflat/decomposition.hpp"
 #include "typeflat/combine.hpp"
 #include "typeflat/copy.hpp"
 #include "typeflat/error.hpp"

@@ -38,6 +38,9 @@ class Datatype {
 /// The simplest committed datatype with the Layout's type signature, displacements and bounds.
 Datatype to_datatype(const Layout& layout);
 
+/// The host's predefined type for `element`. Throws if it has none.
+MPI_Datatype predefined_type(Element element);
+
 /// An argument that may be a Layout or a datatype.
 class AnyType {
  public:

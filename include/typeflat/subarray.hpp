@@ -4,13 +4,10 @@
 #include <initializer_list>
 #include <span>
 
-#include "typeflat/indices.hpp"
+#include "typeflat/coordinates.hpp"
 #include "typeflat/layout.hpp"
 
 namespace typeflat {
-
-/// Which dimension varies fastest: the last in C, the first in Fortran.
-enum class Order : std::uint8_t { C, Fortran };
 
 /// `MPI_Type_create_subarray`. A subsize may be 0. Time is linear in the number of dimensions.
 Layout subarray(Indices sizes, Indices subsizes, Indices starts, const Layout& type, Order order = Order::C);

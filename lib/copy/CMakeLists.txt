@@ -2,8 +2,9 @@ typeflat_layer(copy
   SOURCES
     kernels/columns.cpp kernels/combine.cpp kernels/listed.cpp kernels/nested.cpp kernels/ragged.cpp
     kernels/shuffle.cpp kernels/strided.cpp kernels/target.cpp
-    combine.cpp copy.cpp direct.cpp external32.cpp external_values.cpp pack.cpp planner.cpp prefetch.cpp range.cpp spacing.cpp tables.cpp
-  USES typeflat_flatten)
+    box_copy.cpp combine.cpp copy.cpp direct.cpp external32.cpp external_values.cpp loops.cpp pack.cpp
+    planner.cpp prefetch.cpp range.cpp spacing.cpp tables.cpp
+  USES typeflat_subarray typeflat_flatten)
 target_link_libraries(typeflat_copy PRIVATE hwy::hwy OpenMP::OpenMP_CXX)
 target_compile_definitions(typeflat_copy PRIVATE
   HWY_WANT_AVX3_DL "HWY_DISABLED_TARGETS=~(HWY_AVX3_DL|HWY_AVX3|HWY_AVX2|HWY_NEON|HWY_EMU128|HWY_SCALAR)")

@@ -1,6 +1,6 @@
 #include "direct.hpp"
 
-#include "kernels/kernels.hpp"
+#include "loops.hpp"
 
 namespace typeflat::detail {
 namespace {
@@ -41,21 +41,6 @@ struct Nest {
   }
 };
 
-struct SharedLoop {
-  int64_t count = 1;
-  int64_t from_stride = 0;
-  int64_t to_stride = 0;
-};
-
-void run_loops(std::span<const SharedLoop> loops, const Step& step, std::byte* from, std::byte* to) {
-  const SharedLoop& outer = loops.back();
-  if (loops.size() == 1) return step.run_rows(Pack, from, to, outer.count, outer.from_stride);
-  for (int64_t i = 0; i < outer.count; ++i) {
-    run_loops(loops.first(loops.size() - 1), step, from + (i * outer.from_stride),
-              to + (i * outer.to_stride));
-  }
-}
-
 }  // namespace
 
 bool copy_directly(const TypedBuffer& from, const TypedBuffer& to) {
@@ -76,17 +61,9 @@ bool copy_directly(const TypedBuffer& from, const TypedBuffer& to) {
     destination.take(count);
   }
   // Shuffles through scratch beat plain moves of very short runs, and tables beat very short loops.
-  if (source.depth > 0 || shared[0].count < 8 || shared[1].count < 4) return false;
-  Step step;
-  step.length = shared[0].count;
-  step.units = shared[1].count;
-  step.stride = shared[1].from_stride;
-  step.unit_size = shared[1].to_stride;
-  step.size = shared[2].to_stride;
-  step.kernels = strided_kernels(step.length, false);
-  run_loops(std::span(shared).first(std::max<std::size_t>(depth, 3)).subspan(2), step, from.memory(),
-            to.memory());
-  return true;
+  if (source.depth > 0 || depth < 2 || shared[0].count < 8 || shared[1].count < 4) return false;
+  copy_loops(shared[0].count, std::span(shared).first(depth).subspan(1), from.memory(), to.memory());
+return true;
 }
 
 }  // namespace typeflat::detail

@@ -186,7 +186,11 @@ if (const auto basic = std::ranges::find(basic_types(), type, &NamedType::type);
   return contiguous(size, Layout(Basic::Opaque));
 }
 
-MPI_Datatype predefined_type(Element element) {
+}  // namespace typeflat::detail
+
+MPI_Datatype typeflat::predefined_type(Element element) {
+ using namespace detail;
+ require_mpi();
   const int precision = element.precision < 0 ? MPI_UNDEFINED : element.precision;
   const int range = element.range < 0 ? MPI_UNDEFINED : element.range;
   MPI_Datatype type = MPI_DATATYPE_NULL;
@@ -207,5 +211,3 @@ MPI_Datatype predefined_type(Element element) {
   }
   return type;
 }
-
-}  // namespace typeflat::detail

@@ -13,7 +13,4 @@ Element element_of(Basic basic, MPI_Datatype type);
 /// A value and an index, as the fields of a C struct.
 Layout pair_layout(const Layout& value, const Layout& index);
 
-/// The host's predefined type for `element`. Throws if it has none.
-MPI_Datatype predefined_type(Element element);
-
 }  // namespace typeflat::detail

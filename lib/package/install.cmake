@@ -1,8 +1,6 @@
 include(CMakePackageConfigHelpers)
 
-set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/typeflat)
 install(DIRECTORY include/typeflat TYPE INCLUDE)
-install(EXPORT typeflat NAMESPACE typeflat:: FILE typeflat-targets.cmake DESTINATION ${package_dir})
 configure_package_config_file(${CMAKE_CURRENT_LIST_DIR}/typeflat-config.cmake.in typeflat-config.cmake
   INSTALL_DESTINATION ${package_dir})
 write_basic_package_version_file(typeflat-config-version.cmake COMPATIBILITY SameMajorVersion)

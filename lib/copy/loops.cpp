@@ -1,0 +1,37 @@
+#include "loops.hpp"
+
+#include "kernels/kernels.hpp"
+
+namespace typeflat::detail {
+namespace {
+
+void run_loops(std::span<const SharedLoop> loops, const Step& step, std::byte* from, std::byte* to) {
+  const SharedLoop outer = loops.back();
+  if (loops.size() == 1) return step.run_rows(Pack, from, to, outer.count, outer.from_stride);
+  for (int64_t i = 0; i < outer.count; ++i) {
+    run_loops(loops.first(loops.size() - 1), step, from + (i * outer.from_stride), to + (i * outer.to_stride));
+  }
+}
+
+}  // namespace
+
+void copy_loops(int64_t length, std::span<const SharedLoop> loops, const std::byte* from, std::byte* to) {
+  constexpr int64_t longest_class = 4096;
+  // Building a Step and choosing its kernel would take as long as a small copy.
+  thread_local Step step;
+  if (std::min(length, longest_class) != std::min(step.length, longest_class)) {
+    target();
+    step.kernels = strided_kernels(length, false);
+  }
+  static constexpr SharedLoop once{1, 0, 0};
+  const SharedLoop& inner = loops.empty() ? once : loops[0];
+  const auto outer = loops.size() > 1 ? loops.subspan(1) : std::span(&once, 1);
+  step.length = length;
+  step.units = inner.count;
+  step.stride = inner.from_stride;
+  step.unit_size = inner.to_stride;
+  step.size = outer[0].to_stride;
+  run_loops(outer, step, const_cast<std::byte*>(from), to);
+}
+
+}  // namespace typeflat::detail

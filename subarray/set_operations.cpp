@@ -1,0 +1,107 @@
+#include <map>
+#include <numeric>
+
+#include "check.hpp"
+#include "level.hpp"
+#include "typeflat/selection.hpp"
+
+namespace typeflat::detail {
+namespace {
+
+/// Reads a level from low indices to high.
+class Reader {
+ public:
+  explicit Reader(const Level& level) : next_(level.spans.begin()), last_(level.spans.end()) {}
+
+  /// Moves to `index`. What is selected there, `below`, holds until `change`; the pattern has `period` until `end`.
+  void seek(int64_t index) {
+    while (next_ != last_ && next_->end() <= index) ++next_;
+    period = 1;
+    below = &nothing_;
+    if (next_ == last_ || index < next_->start) {
+      change = end = next_ == last_ ? INT64_MAX : next_->start;
+      return;
+    }
+    const int64_t phase = next_->count == 1 ? index - next_->start : (index - next_->start) % next_->stride;
+    if (phase < next_->block) below = &next_->below;
+    change = index - phase + (phase < next_->block ? next_->block : next_->stride);
+    end = next_->end();
+    if (next_->count > 1) period = next_->stride;
+  }
+
+  const LevelPtr* below = nullptr;
+  int64_t change = 0;
+  int64_t end = 0;
+  int64_t period = 1;
+
+ private:
+  std::vector<Span>::const_iterator next_;
+  std::vector<Span>::const_iterator last_;
+  LevelPtr nothing_;
+};
+
+class Combiner {
+ public:
+  explicit Combiner(unsigned rule) : rule_(rule) {}
+
+  LevelPtr combine(const LevelPtr& a, const LevelPtr& b) {
+    if (!a || !b || a == b) return ((rule_ >> ((a ? 2 : 0) + (b ? 1 : 0))) & 1) != 0 ? (a ? a : b) : nullptr;
+    const auto [known, is_new] = known_.try_emplace({a.get(), b.get()});
+    if (is_new) known->second = sweep(*a, *b);
+    return known->second;
+  }
+
+ private:
+  /// Where both sides are periodic, it works out a few periods and extends them if the result is regular too.
+  LevelPtr sweep(const Level& a, const Level& b) {
+    budget_ += 8 * (std::ssize(a.spans) + std::ssize(b.spans));
+    Reader left(a);
+    Reader right(b);
+    LevelBuilder out;
+    int64_t index = 0;
+    const auto step_to = [&](int64_t end) {
+      while (index < end) {
+        if (--budget_ < 0) fail(ErrorClass::Count, "the set operation is too irregular: the limit is ", Selection::max_irregular_blocks, " blocks");
+        const int64_t next = std::min({left.change, right.change, end});
+        out.add(index, next - index, combine(*left.below, *right.below));
+        left.seek(index = next);
+        right.seek(index);
+      }
+    };
+    left.seek(0);
+    right.seek(0);
+    for (const int64_t last = std::max(a.spans.back().end(), b.spans.back().end()); index < last;) {
+      // Without a short joint period, each block or gap of the slower side is a constant beside the faster one.
+      const Reader& slow = left.period > right.period ? left : right;
+      const Reader& fast = left.period > right.period ? right : left;
+      int64_t end = std::min(left.end, right.end);
+      int64_t period = 0;
+      if (__builtin_mul_overflow(slow.period / std::gcd(slow.period, fast.period), fast.period, &period) || (end - index) / 6 < period) {
+        end = std::min(end, slow.change);
+        period = fast.period;
+      }
+      if (period > 1 && (end - index) / 6 >= period) {
+        step_to(index + (3 * period));
+        const LevelBuilder::Mark mark = out.mark();
+        step_to(index + period);
+        const int64_t times = (end - index) / period;
+        if (out.repeat_since(mark, period, times)) {
+          left.seek(index += times * period);
+          right.seek(index);
+        }
+      }
+      step_to(end);
+    }
+    return out.finish();
+  }
+
+  unsigned rule_;
+  int64_t budget_ = 2 * Selection::max_irregular_blocks;  // A block and a gap each take a step.
+  std::map<std::pair<const Level*, const Level*>, LevelPtr> known_;
+};
+
+}  // namespace
+
+LevelPtr combine(const LevelPtr& a, const LevelPtr& b, unsigned rule) { return Combiner(rule).combine(a, b); }
+
+}  // namespace typeflat::detail
