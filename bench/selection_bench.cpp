@@ -68,7 +68,8 @@ Selection selection_named(const std::string& kind, int64_t side) {
 /// "once" includes the conversion; the other figures reuse its Layout.
 void race_hdf5(Figures& figures, const std::string& kind, int64_t side) {
   const hdf5::Handle dataspace = hdf5::dataspace_of(selection_named(kind, side));
-  const auto convert = [&] { return hdf5::selection_of(dataspace.get()).layout(Layout::of<double>()); };
+  const Layout real = hdf5::layout_of(H5T_NATIVE_DOUBLE);
+ const auto convert = [&] { return hdf5::selection_of(dataspace.get()).layout(real); };
   const Layout layout = convert();
   const auto array = shared_buffer(0, layout.extent());
   auto packed = shared_buffer(1, layout.size());

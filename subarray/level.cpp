@@ -90,9 +90,11 @@ bool LevelBuilder::repeat_since(const Mark& mark, int64_t period, int64_t times)
 LevelPtr LevelBuilder::finish() {
   flush();
   if (spans_.empty()) return nullptr;
-  Level level{std::move(spans_), 0, 0};
+  Level level{std::move(spans_), 0, 0, 0, 0};
   for (Span& span : level.spans) {
     span.before = level.elements;
+ level.runs += span.count * (span.below->spans.empty() ? 1 : span.block * span.below->runs);
+ level.paths += span.below->paths;
     level.elements += span.count * span.block * span.below->elements;
     for (const std::uint64_t value : {as_size(span.start), as_size(span.block), as_size(span.stride), as_size(span.count), span.below->hash}) {
       level.hash = ((level.hash ^ (level.hash >> 29)) * 0x9e3779b97f4a7c15U) + value;

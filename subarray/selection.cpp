@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <unordered_set>
+#include <utility>
 
 #include "dimensions.hpp"
 #include "level.hpp"

@@ -25,17 +25,29 @@ Placed fold_levels(const LevelPtr& set, const Shape& shape, const Layout& type, 
   return set ? pattern_of(pattern_of, *set, 0) : Placed{};
 }
 
-/// Many short spans of the fastest dimension make a list of runs, with no node for each.
-std::optional<Placed> as_runs(const Level& level, int64_t pitch, const Placed& element) {
-  if (level.spans.size() < 2 || !level.spans[0].below->spans.empty() || !element.node || !element.node->is_run() || element.size() != pitch) return {};
-  int64_t blocks = 0;
-  for (const Span& span : level.spans) blocks += span.count;
-  if (blocks > 8 * std::ssize(level.spans)) return {};
-  const auto next_run = [span = level.spans.begin(), block = int64_t{0}, pitch](int64_t) mutable {
-    if (block == span->count) std::tie(span, block) = std::pair(span + 1, 0);
-    return Segment{(span->start + (block++ * span->stride)) * pitch, span->block * pitch};
-  };
-  return make_runs(blocks, next_run, element.node->element).shifted(element.offset);
+/// Appends the runs of `level`, in elements from `origin`.
+void expand(const Level& level, const Shape& shape, std::size_t depth, int64_t origin, Segment*& out) {
+  const int64_t pitch = shape.strides()[shape.dimension_at(depth)];
+  for (const Span& span : level.spans) {
+    for (int64_t block = 0; block < span.count; ++block) {
+ const int64_t first = span.start + (block * span.stride);
+      if (depth + 1 == shape.rank()) *out++ = {origin + first, span.block};
+      for (int64_t i = 0; depth + 1 < shape.rank() && i < span.block; ++i) expand(*span.below, shape, depth + 1, origin + ((first + i) * pitch), out);
+      
+    }
+  }
+}
+
+/// An irregular set of dense elements is quicker to build and to copy as one list than as a node for each span.
+std::optional<Placed> as_runs(const Level& root, const Shape& shape, const Layout& type) {
+  const Placed& element = type.data().typed;
+  const bool is_dense = element.node && element.node->is_run() && element.size() == type.extent();
+  if (!is_dense || root.paths < 4 || root.runs / 8 > root.paths || root.paths > Layout::max_enumerated_segments) return {};
+  Array<Segment> runs(root.runs);
+  Segment* out = runs.data();
+  expand(root, shape, 0, 0, out);
+  const auto run_at = [&, size = element.size()](int64_t i) { return Segment{runs[i].offset * size, runs[i].length * size}; };
+  return make_runs(runs.size(), run_at, element.node->element).shifted(element.offset);
 }
 
 }  // namespace
@@ -43,9 +55,10 @@ std::optional<Placed> as_runs(const Level& level, int64_t pitch, const Placed& e
 Layout Selection::layout(const Layout& type) const {
   const Markers whole_array{0, multiply(shape_.element_count(), type.extent())};
   if (points_) return make_layout(indexed_block(1, *points_, type).data().typed, whole_array);
+  if (const auto runs = root_ ? as_runs(*root_, shape_, type) : std::nullopt) return make_layout(*runs, whole_array);
   const auto make = [&](const Level& level, std::size_t dimension, const auto& below) {
     const int64_t pitch = shape_.strides()[dimension] * type.extent();
-    if (auto runs = as_runs(level, pitch, type.data().typed)) return *std::move(runs);
+    
     std::vector<Placed> parts;
     parts.reserve(level.spans.size());
     for (const Span& span : level.spans) {

@@ -100,7 +100,8 @@ void fill_box(const Shape& shape, void* destination, const Box& box, std::span<c
   alignas(64) std::array<std::byte, 2048> row;
   const std::size_t fastest = shape.rank() == 0 ? 0 : shape.dimension_at(shape.rank() - 1);
   const int64_t width = shape.rank() == 0 ? 1 : box.count[fastest];
-  const int64_t piece = std::clamp<int64_t>(std::ssize(row) / size, 1, width);
+  const bool fits = multiply(width, size) <= std::ssize(row);
+ const int64_t piece = fits ? width : std::max<int64_t>(std::ssize(row) / size, 1);
   const std::byte* values = checked_packed(value, size);
   if (piece > 1) {
     copy_loops(size, std::array{SharedLoop{piece, 0, size}}, values, row.data());
@@ -114,7 +115,8 @@ void fill_box(const Shape& shape, void* destination, const Box& box, std::span<c
     }
     nest.run(values, 0, destination, multiply(first + start, size));
   };
-  fill_pieces(0, width / piece, piece);
+  if (fits) return fill_pieces(0, 1, width);
+ fill_pieces(0, width / piece, piece);
   if (width % piece != 0) fill_pieces(width - (width % piece), 1, width % piece);
 }
 

@@ -16,14 +16,17 @@ void run_loops(std::span<const SharedLoop> loops, const Step& step, std::byte* f
 }  // namespace
 
 void copy_loops(int64_t length, std::span<const SharedLoop> loops, const std::byte* from, std::byte* to) {
-  constexpr int64_t longest_class = 4096;
   // Building a Step and choosing its kernel would take as long as a small copy.
-  thread_local Step step;
-  if (std::min(length, longest_class) != std::min(step.length, longest_class)) {
+  thread_local Step reused;
+  static const auto for_short_runs = [] {
     target();
-    step.kernels = strided_kernels(length, false);
-  }
-  static constexpr SharedLoop once{1, 0, 0};
+    std::array<Kernels, 129> all{};
+    for (std::size_t i = 1; i < all.size(); ++i) all[i] = strided_kernels(static_cast<int64_t>(i), false);
+    return all;
+  }();
+  Step& step = reused;
+  step.kernels = length < std::ssize(for_short_runs) ? for_short_runs[as_size(length)] : strided_kernels(length, false);
+static constexpr SharedLoop once{1, 0, 0};
   const SharedLoop& inner = loops.empty() ? once : loops[0];
   const auto outer = loops.size() > 1 ? loops.subspan(1) : std::span(&once, 1);
   step.length = length;

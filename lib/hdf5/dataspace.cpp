@@ -52,11 +52,17 @@ LevelPtr set_of(const Shape& shape, std::span<const hsize_t> blocks, std::size_t
   return out.finish();
 }
 
-Selection hyperslabs_of(hid_t dataspace, const Shape& shape) {
+Selection hyperslabs_of(hid_t dataspace, const Shape& shape, int64_t elements) {
   const auto rank = static_cast<int64_t>(shape.rank());
   if (checked(H5Sis_regular_hyperslab(dataspace), "H5Sis_regular_hyperslab") > 0) {
     std::array<Sizes, 4> values;
     checked(H5Sget_regular_hyperslab(dataspace, values[0].data(), values[1].data(), values[2].data(), values[3].data()), "H5Sget_regular_hyperslab");
+    // HDF5 1.10 can corrupt its description of a union that it takes to be regular.
+    hsize_t described = 1;
+    for (std::size_t i = 0; i < shape.rank(); ++i) described *= values[2][i] * values[3][i];
+    if (std::cmp_not_equal(described, elements)) {
+      fail(ErrorClass::Arg, "HDF5 contradicts itself on this dataspace: it counts ", elements, " selected elements and describes ", described);
+    }
     const auto coordinates = [&](const Sizes& sizes) { return Coordinates(signed_view(sizes.data(), rank)); };
     return Selection::hyperslab(shape, {offset_of(dataspace, Coordinates::filled(shape.rank(), 0)), coordinates(values[1]), coordinates(values[2]), coordinates(values[3])});
   }
@@ -113,7 +119,7 @@ Selection selection_of(hid_t dataspace) {
   const int64_t count = checked(H5Sget_select_npoints(dataspace), "H5Sget_select_npoints");
   if (count == 0) return Selection::none(shape);
   const H5S_sel_type kind = H5Sget_select_type(dataspace);
-  if (kind == H5S_SEL_HYPERSLABS) return hyperslabs_of(dataspace, shape);
+  if (kind == H5S_SEL_HYPERSLABS) return hyperslabs_of(dataspace, shape, count);
   if (kind != H5S_SEL_POINTS) return Selection::all(shape);
   Array<hsize_t> points(multiply(count, rank));
   checked(H5Sget_select_elem_pointlist(dataspace, 0, static_cast<hsize_t>(count), points.data()), "H5Sget_select_elem_pointlist");
