@@ -152,7 +152,11 @@ void race_workload(Figures& figures, const std::string& name, int64_t size) {
       const Workload twin = make_workload(other_host, name, size);  // Keeps the timed types out of the cache.
       const int64_t bytes = flatten(twin.memory_type).size() * twin.count;
       if (method == "staged" && flatten(twin.memory_type).is_contiguous(twin.count)) continue;
-      if (method == "contiguous") work = make_workload(host, method, bytes * work.steps / 8 * 8);
+      if (method == "contiguous") {
+        int64_t largest = bytes * work.steps / 8 * 8;
+        MPI_Allreduce(MPI_IN_PLACE, &largest, 1, MPI_INT64_T, MPI_MAX, MPI_COMM_WORLD);
+        work = make_workload(host, method, largest);
+      }
       const Memory memory(method == "contiguous" ? work : twin);
       warm_free_pages(size);
       const ScratchFile scratch;

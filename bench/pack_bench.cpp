@@ -122,7 +122,7 @@ void race_shape(Figures& figures, const std::string& name, int64_t size, int64_t
 
 /// Time and added memory at ten times the largest size.
 void scale_shape(Figures& figures, const std::string& name) {
-  for (const int64_t times : {10, 1}) {
+  for (const int64_t times : {1, 10}) {
     HostTypes host;
     const Shape shape = make_shape(host, name, times * 32 * mib);
     const auto memory = shared_buffer(0, shape.extent);

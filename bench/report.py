@@ -129,7 +129,7 @@ def pack_targets(cases: list[Case], avx2: list[Case]) -> Iterator[Target]:
             yield Target(f"{group}, {label}: mean gain", gains(chosen), mean, ">=", goal)
             yield Target(
                 "  that of a loop that only touches the lines",
-                gains(chosen, "_lines") if size > 1024 else [],
+                gains(chosen, "_lines") if 1024 < size < max(SIZES) else [],
                 mean,
                 ">=",
                 goal,

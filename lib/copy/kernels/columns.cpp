@@ -52,7 +52,7 @@ HWY_NOINLINE void by_listed_panels(const Step& step, Panel<const int64_t*> panel
 }
 
 /// Cuts the columns of a step into panels of a few rows each.
-template <class Mover, bool HasEvenRows>
+template <class Mover>
 void by_panels(const Step& step, std::byte* memory, std::byte* packed, int64_t first, int64_t count,
                int64_t rows, int64_t row_stride) {
   const Node& body = *step.body;
@@ -61,68 +61,15 @@ void by_panels(const Step& step, std::byte* memory, std::byte* packed, int64_t f
       std::byte* const in_memory = memory + ((first + done) * step.stride);
       std::byte* const in_packed = packed + (done * step.unit_size);
       const int64_t columns = std::min(step.block, count - done);
-      if constexpr (HasEvenRows) {
-        if (body.kind == Kind::Repeat && body.depth == 1) {
-          for (int64_t row = 0, taken = 0; row < body.count; row += taken) {
-            taken = body.count - row < 2 * panel_rows ? body.count - row : panel_rows;
-            Mover::move(step, Panel<EvenRows>{in_memory + (row * body.stride),
-                                              in_packed + (row * step.length),
-                                              {body.stride},
-                                              taken,
-                                              columns});
-          }
-          continue;
-        }
+      if (body.kind != Kind::Repeat || body.depth != 1) {
+        by_listed_panels<Mover>(step, {in_memory, in_packed, nullptr, 0, columns});
+        continue;
       }
-      by_listed_panels<Mover>(step, {in_memory, in_packed, nullptr, 0, columns});
-    }
-  }
-}
-
-template <Direction Dir, class Run, class Order>
-struct Columns {
-  template <class Offsets>
-  static void move(const Step& step, const Panel<Offsets>& panel) {
-    constexpr int64_t band = 8;  // No more rows than a cache set has ways.
-    const auto [memory, packed, offsets, rows, columns] = panel;
-    const Order order(step.swap);
-    const int64_t length = step.length;
-    const int64_t stride = step.stride;
-    const int64_t unit_size = step.unit_size;
-    for (int64_t top = 0; top < rows; top += band) {
-      const int64_t bottom = std::min(top + band, rows);
-      for (int64_t column = 0; column < columns; ++column) {
-        for (int64_t row = top; row < bottom; ++row) {
-          transfer<Dir, Run>(memory + (column * stride) + offsets[row],
-                             packed + (column * unit_size) + (row * length), length, order);
-        }
+      for (int64_t row = 0, taken = 0; row < body.count; row += taken) {
+        taken = body.count - row < 2 * panel_rows ? body.count - row : panel_rows;
+        Mover::move(step, Panel<EvenRows>{in_memory + (row * body.stride), in_packed + (row * step.length), {body.stride}, taken, columns});
       }
     }
-  }
-  static constexpr Kernel run = by_panels<Columns, false>;
-};
-
-#if TYPEFLAT_VECTORS
-/// Transposes `Lanes` vectors in registers: each round of unzipping moves one bit from column to row index.
-/// `from()` and `to()` give the address of the next vector.
-template <class T, std::size_t Lanes, class From, class To>
-HWY_INLINE void transpose_tile(From from, To to) {
-  const hn::CappedTag<T, Lanes> tag;
-  std::array<hn::Vec<decltype(tag)>, Lanes> tile;
-#pragma GCC unroll 16
-  for (std::size_t i = 0; i < Lanes; ++i) tile[i] = hn::BitCast(tag, load<Lanes * sizeof(T)>(from()));
-#pragma GCC unroll 4
-  for (std::size_t round = 1; round < Lanes; round *= 2) {
-    const auto before = tile;
-#pragma GCC unroll 8
-    for (std::size_t i = 0; i < Lanes / 2; ++i) {
-      tile[i] = hn::ConcatEven(tag, before[(2 * i) + 1], before[2 * i]);
-      tile[i + (Lanes / 2)] = hn::ConcatOdd(tag, before[(2 * i) + 1], before[2 * i]);
-    }
-  }
-#pragma GCC unroll 16
-  for (std::size_t i = 0; i < Lanes; ++i) {
-    store<Lanes * sizeof(T)>(hn::BitCast(Tag<Lanes * sizeof(T)>(), tile[i]), to());
   }
 }
 
@@ -138,17 +85,59 @@ HWY_INLINE auto addresses(std::byte* base, const int64_t* rows, int64_t first) {
   return [base, next = rows + first]() mutable { return base + *next++; };
 }
 
+template <Direction Dir, class Run, class Order>
+struct Columns {
+  template <class Offsets>
+  HWY_NOINLINE static void move(const Step& step, const Panel<Offsets>& panel) {
+    const Order order(step.swap);
+    const int64_t length = step.length;
+    const int64_t stride = step.stride;
+    const int64_t unit_size = step.unit_size;
+    const Panel<Offsets> local = panel;
+    for (int64_t column = 0; column < local.columns; ++column) {
+      auto in_memory = addresses(local.memory + (column * stride), local.offsets, 0);
+      std::byte* packed = local.packed + (column * unit_size);
+      in_batches<Run::is_short ? 4 : 1>(local.rows, [&](int64_t) { return in_memory(); }, [&](int64_t, std::byte* run) HWY_ATTR {
+        transfer<Dir, Run>(run, std::exchange(packed, packed + length), length, order);
+      });
+    }
+  }
+  static constexpr Kernel run = by_panels<Columns>;
+};
+
+#if TYPEFLAT_VECTORS
+/// Transposes `Lanes` vectors in registers: each round of unzipping moves one bit from column to row index.
+/// `from()` and `to()` give the address of the next vector.
+template <int Size, std::size_t Lanes, class From, class To>
+HWY_INLINE void transpose_tile(From from, To to) {
+  constexpr int width = Size * Lanes;
+  std::array<Bytes<width>, Lanes> tile;
+#pragma GCC unroll 16
+  for (std::size_t i = 0; i < Lanes; ++i) tile[i] = load<width>(from());
+#pragma GCC unroll 4
+  for (std::size_t round = 1; round < Lanes; round *= 2) {
+    const auto before = tile;
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < Lanes / 2; ++i) {
+      tile[i] = unzip<Size, width, false>(before[2 * i], before[(2 * i) + 1]);
+      tile[i + (Lanes / 2)] = unzip<Size, width, true>(before[2 * i], before[(2 * i) + 1]);
+    }
+  }
+#pragma GCC unroll 16
+  for (std::size_t i = 0; i < Lanes; ++i) store<width>(tile[i], to());
+}
+
 /// The last tile of each direction overlaps the one before, so there are no edges.
-template <Direction Dir, class T, int64_t Lanes = std::min<int64_t>(vector_width / sizeof(T), 16)>
+template <Direction Dir, int Size, int64_t Lanes = std::min(vector_width / Size, 16)>
 struct Transpose {
-  static constexpr int64_t size = sizeof(T);
+  static constexpr int64_t size = Size;
 
   template <class Offsets>
   HWY_FLATTEN static void move(const Step& step, const Panel<Offsets>& panel) {
-    if constexpr (Lanes * size < 16) {
+    if constexpr (Lanes * size < 16 || Lanes == 1) {
       Columns<Dir, ShortRun<size>, Plain>::move(step, panel);
     } else {
-      if (panel.rows < Lanes || panel.columns < Lanes) return Transpose<Dir, T, Lanes / 2>::move(step, panel);
+      if (panel.rows < Lanes || panel.columns < Lanes) return Transpose<Dir, Size, Lanes / 2>::move(step, panel);
       const auto [memory, packed, offsets, rows, columns] = panel;
       const EvenRows packed_columns{step.unit_size};
       for (int64_t next_column = 0; next_column < columns; next_column += Lanes) {
@@ -158,9 +147,9 @@ struct Transpose {
           const auto in_memory = addresses(memory + (column * size), offsets, row);
           const auto in_packed = addresses(packed + (row * size), packed_columns, column);
           if constexpr (Dir == Pack) {
-            transpose_tile<T, Lanes>(in_memory, in_packed);
+            transpose_tile<Size, Lanes>(in_memory, in_packed);
           } else {
-            transpose_tile<T, Lanes>(in_packed, in_memory);
+            transpose_tile<Size, Lanes>(in_packed, in_memory);
           }
         }
       }
@@ -168,17 +157,18 @@ struct Transpose {
   }
 };
 
-template <class T>
-constexpr Kernels transposes = {by_panels<Transpose<Pack, T>, true>, by_panels<Transpose<Unpack, T>, true>};
+template <int Size>
+constexpr Kernels transposes = {by_panels<Transpose<Pack, Size>>, by_panels<Transpose<Unpack, Size>>};
 #endif
 
 Kernels choose_columns(int64_t length, [[maybe_unused]] int64_t stride, bool swap) {
 #if TYPEFLAT_VECTORS
   if (stride == length && !swap) {
-    if (length == 1) return transposes<std::uint8_t>;
-    if (length == 2) return transposes<std::uint16_t>;
-    if (length == 4) return transposes<std::uint32_t>;
-    if (length == 8) return transposes<std::uint64_t>;
+    if (length == 1) return transposes<1>;
+    if (length == 2) return transposes<2>;
+    if (length == 4) return transposes<4>;
+    if (length == 8) return transposes<8>;
+ if (length == 16) return transposes<16>;
   }
 #endif
   return for_length<Columns>(length, swap);

@@ -100,6 +100,23 @@ HWY_INLINE Bytes<64> expand(Bytes<64> bytes, std::uint64_t mask) {
 #endif
 
 #if TYPEFLAT_VECTORS
+/// The even, or the odd, items of `Size` bytes in `low` and then in `high`.
+template <int Size, int Width, bool Odd>
+HWY_INLINE Bytes<Width> unzip(Bytes<Width> low, Bytes<Width> high) {
+  if constexpr (Size < 16) {
+    const hn::Repartition<hwy::UnsignedFromSize<Size>, Tag<Width>> tag;
+    const auto a = hn::BitCast(tag, low);
+    const auto b = hn::BitCast(tag, high);
+    return hn::BitCast(Tag<Width>(), Odd ? hn::ConcatOdd(tag, b, a) : hn::ConcatEven(tag, b, a));
+  } else if constexpr (Width == 32) {
+    return Odd ? hn::ConcatUpperUpper(Tag<Width>(), high, low) : hn::ConcatLowerLower(Tag<Width>(), high, low);
+  } else {
+#if TYPEFLAT_MASKS
+    return {_mm512_maskz_shuffle_i64x2(0xff, low.raw, high.raw, Odd ? 0xdd : 0x88)};
+#endif
+  }
+}
+
 /// Byte i of the result is byte `indices[i]` of the `Count` vectors that `vector_at` gives.
 template <int Count, class VectorAt>
 HWY_INLINE Bytes<shuffle_width> select_bytes(VectorAt vector_at, Bytes<shuffle_width> indices) {
