@@ -137,7 +137,7 @@ int main(int argc, char** argv) {
       add_pack_cases();
       add_operation_cases();
       add_flatten_cases();
- add_selection_cases();
+      add_selection_cases();
     } else {
       add_io_cases();
     }

@@ -86,9 +86,14 @@ def print_tables(cases: list[Case]) -> None:
             table(
                 f"GB/s, {group} shapes, {label}", head, map(pack_row, named(cases, "pack", group, None, size))
             )
-    rows: Iterable[list[object]] = ([*c.name[1:], *(c.gain(d + way, f"{d}_hdf5") for way in ("_once", "") for d in DIRECTIONS)] for c in named(cases, "hdf5"))
+    rows: Iterable[list[object]] = (
+        [*c.name[1:], *(c.gain(d + way, f"{d}_hdf5") for way in ("_once", "") for d in DIRECTIONS)]
+        for c in named(cases, "hdf5")
+    )
     table("Gain over HDF5", "selection, side, gather, scatter, Layout kept: gather, scatter", rows)
-    rows = ([c.name[1], c.gain("copy", "copy_loop"), c.gain("fill", "fill_loop")] for c in named(cases, "box"))
+    rows = (
+        [c.name[1], c.gain("copy", "copy_loop"), c.gain("fill", "fill_loop")] for c in named(cases, "box")
+    )
     table("Gain over a nested loop", "side, box copy, box fill", rows)
     methods = "default, tuned, staged, File, contiguous"
     head = f"workload, write: {methods}, read: {methods}"
@@ -275,7 +280,12 @@ def main(folder: Path) -> None:
     avx2 = set(folder.glob("*.avx2.json"))
     cases = load(set(folder.glob("*.json")) - avx2)
     print_tables(cases)
-    targets = [*pack_targets(cases, load(avx2)), *copy_targets(cases), *io_targets(cases), *selection_targets(cases)]
+    targets = [
+        *pack_targets(cases, load(avx2)),
+        *copy_targets(cases),
+        *io_targets(cases),
+        *selection_targets(cases),
+    ]
     table("Targets", "what, measured, target, result", (t.row() for t in targets if t.values))
     packs = {
         c.name[2]: (c.rate("pack"), c.rate("pack_mpi")) for c in named(cases, "pack", "fixed", None, 1 << 15)

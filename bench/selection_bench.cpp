@@ -12,7 +12,9 @@ namespace {
 std::vector<Box> random_boxes(int64_t count, int64_t side) {
   Random random(count);
   std::vector<Box> boxes(at(count));
-  for (Box& box : boxes) box = {{random.between(0, side - 8), random.between(0, side - 8)}, {random.between(1, 8), random.between(1, 8)}};
+  for (Box& box : boxes)
+    box = {{random.between(0, side - 8), random.between(0, side - 8)},
+           {random.between(1, 8), random.between(1, 8)}};
   return boxes;
 }
 
@@ -22,21 +24,26 @@ void race_boxes(Figures& figures, int64_t n) {
   const Box box{{2, 2, 2}, {n, n, n}};
   const Box place{{1, 1, 1}, box.count};
   std::vector<double> source(at(from.element_count()));
-  std::array results{std::vector<double>(at(to.element_count())), std::vector<double>(at(to.element_count()))};
+  std::array results{std::vector<double>(at(to.element_count())),
+                     std::vector<double>(at(to.element_count()))};
   for (std::size_t i = 0; i < source.size(); ++i) source[i] = static_cast<double>(i);
   const auto loop = [n](double* out, auto value_at) {
     for (int64_t z = 0; z < n; ++z) {
       for (int64_t y = 0; y < n; ++y) {
-        for (int64_t x = 0; x < n; ++x) out[((((z + 1) * (n + 2)) + y + 1) * (n + 3)) + x + 1] = value_at(((((z + 2) * (n + 4)) + y + 2) * (n + 4)) + x + 2);
+        for (int64_t x = 0; x < n; ++x)
+          out[((((z + 1) * (n + 2)) + y + 1) * (n + 3)) + x + 1] =
+              value_at(((((z + 2) * (n + 4)) + y + 2) * (n + 4)) + x + 2);
       }
     }
   };
   const double value = 1.5;
-  race(figures, {{"copy", [&] { copy_box(from, source.data(), box, to, results[0].data(), place.start, 8); }},
-                 {"copy_loop", [&] { loop(results[1].data(), [in = source.data()](int64_t i) { return in[i]; }); }}});
+  race(figures,
+       {{"copy", [&] { copy_box(from, source.data(), box, to, results[0].data(), place.start, 8); }},
+        {"copy_loop", [&] { loop(results[1].data(), [in = source.data()](int64_t i) { return in[i]; }); }}});
   require(results[0] == results[1], "box copy");
-  race(figures, {{"fill", [&] { fill_box(to, results[0].data(), place, std::as_bytes(std::span(&value, 1))); }},
-                 {"fill_loop", [&] { loop(results[1].data(), [value](int64_t) { return value; }); }}});
+  race(figures,
+       {{"fill", [&] { fill_box(to, results[0].data(), place, std::as_bytes(std::span(&value, 1))); }},
+        {"fill_loop", [&] { loop(results[1].data(), [value](int64_t) { return value; }); }}});
   require(results[0] == results[1], "box fill");
 }
 
@@ -57,7 +64,9 @@ Selection selection_named(const std::string& kind, int64_t side) {
   const Selection blocks = Selection::hyperslab(shape, {{1, 1}, {8, 8}, {side / 8, side / 8}, {5, 5}});
   if (kind == "strided") return strided;
   if (kind == "blocks") return blocks;
-  if (kind == "two_slabs") return Selection::hyperslab(shape, {{0, 0}, {2, 4}, {side / 4, side / 4}, {1, 1}}) | (blocks - Selection::box(shape, {{0, 0}, {side / 2, side}}));
+  if (kind == "two_slabs")
+    return Selection::hyperslab(shape, {{0, 0}, {2, 4}, {side / 4, side / 4}, {1, 1}}) |
+           (blocks - Selection::box(shape, {{0, 0}, {side / 2, side}}));
   if (kind == "boxes") return Selection::boxes(shape, random_boxes(side * side / 100, side));
   Random random(side);
   Numbers points(at(side * side / 8 * 2));
@@ -69,7 +78,7 @@ Selection selection_named(const std::string& kind, int64_t side) {
 void race_hdf5(Figures& figures, const std::string& kind, int64_t side) {
   const hdf5::Handle dataspace = hdf5::dataspace_of(selection_named(kind, side));
   const Layout real = hdf5::layout_of(H5T_NATIVE_DOUBLE);
- const auto convert = [&] { return hdf5::selection_of(dataspace.get()).layout(real); };
+  const auto convert = [&] { return hdf5::selection_of(dataspace.get()).layout(real); };
   const Layout layout = convert();
   const auto array = shared_buffer(0, layout.extent());
   auto packed = shared_buffer(1, layout.size());
@@ -81,29 +90,43 @@ void race_hdf5(Figures& figures, const std::string& kind, int64_t side) {
   };
   race(figures, {{"pack_once", [&] { pack(convert(), array.data(), 1, packed); }},
                  {"pack", [&] { pack(layout, array.data(), 1, packed); }},
-                 {"pack_hdf5", [&] { H5Dgather(dataspace.get(), array.data(), H5T_NATIVE_DOUBLE, gathered.size(), gathered.data(), nullptr, nullptr); }},
+                 {"pack_hdf5",
+                  [&] {
+                    H5Dgather(dataspace.get(), array.data(), H5T_NATIVE_DOUBLE, gathered.size(),
+                              gathered.data(), nullptr, nullptr);
+                  }},
                  {"unpack_once", [&] { unpack(convert(), packed, array.data(), 1); }},
                  {"unpack", [&] { unpack(layout, packed, array.data(), 1); }},
-                 {"unpack_hdf5", [&] { H5Dscatter(supply, &packed, H5T_NATIVE_DOUBLE, dataspace.get(), array.data()); }}});
+                 {"unpack_hdf5",
+                  [&] { H5Dscatter(supply, &packed, H5T_NATIVE_DOUBLE, dataspace.get(), array.data()); }}});
   require(std::memcmp(packed.data(), gathered.data(), packed.size()) == 0, "gather");
 }
 
 void convert_trillion(Figures& figures) {
   constexpr int64_t n = 1000000;
-  const hdf5::Handle dataspace = hdf5::dataspace_of(Selection::hyperslab({3 * n, 3 * n}, {{0, 0}, {3, 3}, {n, n}, {}}));
-  race(figures, {{"seconds", [&] { require(hdf5::selection_of(dataspace.get()).layout(Layout::of<float>()).segment_count() == n * n, "conversion"); }}});
+  const hdf5::Handle dataspace =
+      hdf5::dataspace_of(Selection::hyperslab({3 * n, 3 * n}, {{0, 0}, {3, 3}, {n, n}, {}}));
+  race(figures,
+       {{"seconds", [&] {
+           require(hdf5::selection_of(dataspace.get()).layout(Layout::of<float>()).segment_count() == n * n,
+                   "conversion");
+         }}});
 }
 #endif
 
 }  // namespace
 
 void add_selection_cases() {
-  for (const int64_t n : {4, 10, 37, 200}) add_case("box/" + std::to_string(n), [=](Figures& figures) { race_boxes(figures, n); });
-  for (const int64_t count : {10000, 100000}) add_case("union/" + std::to_string(count), [=](Figures& figures) { unite(figures, count); });
+  for (const int64_t n : {4, 10, 37, 200})
+    add_case("box/" + std::to_string(n), [=](Figures& figures) { race_boxes(figures, n); });
+  for (const int64_t count : {10000, 100000})
+    add_case("union/" + std::to_string(count), [=](Figures& figures) { unite(figures, count); });
 #ifdef TYPEFLAT_BENCH_HDF5
   add_case("hyperslab/trillion", convert_trillion);
   for (const std::string kind : {"strided", "blocks", "two_slabs", "boxes", "points"}) {
-    for (const int64_t side : {48, 1500}) add_case("hdf5/" + kind + '/' + std::to_string(side), [=](Figures& figures) { race_hdf5(figures, kind, side); });
+    for (const int64_t side : {48, 1500})
+      add_case("hdf5/" + kind + '/' + std::to_string(side),
+               [=](Figures& figures) { race_hdf5(figures, kind, side); });
   }
 #endif
 }

@@ -25,7 +25,9 @@ Box merged(const Box& a, const Box& b, Lower lower, Upper upper) {
 
 }  // namespace
 
-void Coordinates::refuse(int64_t rank) { fail(ErrorClass::Arg, rank, " dimensions are too many: the limit is ", max_rank); }
+void Coordinates::refuse(int64_t rank) {
+  fail(ErrorClass::Arg, rank, " dimensions are too many: the limit is ", max_rank);
+}
 
 bool Box::empty() const { return std::ranges::find(count, 0) != count.end(); }
 
@@ -66,17 +68,21 @@ int64_t Shape::require_inside(const Coordinates& start, const Coordinates& count
   std::uint64_t offset = 0;  // Wraps only for an empty box at the far corner.
   for (std::size_t i = 0; i < rank(); ++i) {
     if (start[i] < 0 || count_in(i, "count", count[i]) > sizes_[i] - start[i]) {
-      fail(ErrorClass::Arg, "outside the array in dimension ", i, ": start ", start[i], ", count ", count[i], ", size ", sizes_[i]);
+      fail(ErrorClass::Arg, "outside the array in dimension ", i, ": start ", start[i], ", count ", count[i],
+           ", size ", sizes_[i]);
     }
     offset += as_size(start[i]) * as_size(strides_[i]);
   }
   return static_cast<int64_t>(offset);
 }
 
-int64_t Shape::offset_of(const Coordinates& element) const { return require_inside(element, Coordinates::filled(rank(), 1)); }
+int64_t Shape::offset_of(const Coordinates& element) const {
+  return require_inside(element, Coordinates::filled(rank(), 1));
+}
 
 Coordinates Shape::coordinates_of(int64_t offset) const {
-  if (offset < 0 || offset >= element_count_) fail(ErrorClass::Arg, "offset ", offset, " is outside the array's ", element_count_, " elements");
+  if (offset < 0 || offset >= element_count_)
+    fail(ErrorClass::Arg, "offset ", offset, " is outside the array's ", element_count_, " elements");
   Coordinates element = sizes_;
   for (std::size_t i = 0; i < rank(); ++i) element[i] = offset / strides_[i] % sizes_[i];
   return element;

@@ -12,7 +12,8 @@ namespace {
 using namespace detail;
 
 /// Calls `visit(index)` for each chunk that holds an element of any of `levels`.
-void find_chunks(const std::vector<const Level*>& levels, std::size_t depth, int64_t index, const Chunking& chunking, const std::function<void(int64_t)>& visit) {
+void find_chunks(const std::vector<const Level*>& levels, std::size_t depth, int64_t index,
+                 const Chunking& chunking, const std::function<void(int64_t)>& visit) {
   if (depth == chunking.grid().rank()) return visit(index);
   const std::size_t i = chunking.grid().dimension_at(depth);
   const int64_t size = chunking.chunk_shape().sizes()[i];
@@ -38,7 +39,8 @@ void find_chunks(const std::vector<const Level*>& levels, std::size_t depth, int
 
 }  // namespace
 
-Chunking::Chunking(const Shape& array, const Coordinates& chunk_sizes) : array_(array), chunk_(chunk_sizes, array.order()) {
+Chunking::Chunking(const Shape& array, const Coordinates& chunk_sizes)
+    : array_(array), chunk_(chunk_sizes, array.order()) {
   require_rank("chunk_sizes", chunk_sizes, array.rank());
   Coordinates chunks = chunk_sizes;
   for (std::size_t i = 0; i < array.rank(); ++i) {
@@ -64,7 +66,8 @@ Box Chunking::box_of(int64_t index) const {
   return box;
 }
 
-void Chunking::for_each(const Selection& selection, const Layout& type, const std::function<void(const ChunkPart&)>& visit) const {
+void Chunking::for_each(const Selection& selection, const Layout& type,
+                        const std::function<void(const ChunkPart&)>& visit) const {
   require_same_shape(array_, selection.shape());
   if (const std::vector<int64_t>* const points = selection.point_offsets()) {
     struct Group {
@@ -80,7 +83,8 @@ void Chunking::for_each(const Selection& selection, const Layout& type, const st
     }
     for (const auto& [index, group] : groups) {
       const Selection in_array = Selection::points(array_, group.coordinates);
-      const Layout in_packed = resized(indexed_block(1, group.places, type), 0, multiply(std::ssize(*points), type.extent()));
+      const Layout in_packed =
+          resized(indexed_block(1, group.places, type), 0, multiply(std::ssize(*points), type.extent()));
       visit({index, box_of(index), in_array.within(box_of(index), chunk_), in_array, in_packed});
     }
   } else if (const LevelPtr set = selection.as_set()) {

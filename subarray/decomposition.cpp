@@ -9,7 +9,8 @@ namespace {
 using namespace detail;
 
 /// Adds the indices that place `place` of `places` gets out of `size`, and returns their number.
-int64_t deal(LevelBuilder& out, int64_t size, int64_t places, int64_t place, int64_t cycle, const LevelPtr& below) {
+int64_t deal(LevelBuilder& out, int64_t size, int64_t places, int64_t place, int64_t cycle,
+             const LevelPtr& below) {
   if (cycle == 0) {
     const int64_t count = (size / places) + (place < size % places ? 1 : 0);
     out.add((size / places * place) + std::min(place, size % places), count, below);
@@ -25,19 +26,22 @@ int64_t deal(LevelBuilder& out, int64_t size, int64_t places, int64_t place, int
 
 }  // namespace
 
-Decomposition::Decomposition(const Shape& global, const Coordinates& grid, int64_t rank, const Coordinates& ghosts, const Coordinates& cycle)
+Decomposition::Decomposition(const Shape& global, const Coordinates& grid, int64_t rank,
+                             const Coordinates& ghosts, const Coordinates& cycle)
     : grid_(grid), owned_(Selection::none(global)), interior_(global.box()) {
   require_rank("grid", grid, global.rank());
   if (ghosts.size() != 0) require_rank("ghosts", ghosts, global.rank());
   if (cycle.size() != 0) require_rank("cycle", cycle, global.rank());
-  if (rank < 0 || rank >= grid_.element_count()) fail(ErrorClass::Arg, "rank ", rank, " is outside the grid of ", grid_.element_count());
+  if (rank < 0 || rank >= grid_.element_count())
+    fail(ErrorClass::Arg, "rank ", rank, " is outside the grid of ", grid_.element_count());
   place_ = grid_.coordinates_of(rank);
   Coordinates sizes = global.sizes();
   LevelPtr set = one_element();
   for (std::size_t level = global.rank(); level-- > 0;) {
     const std::size_t i = global.dimension_at(level);
     LevelBuilder out;
-    const int64_t count = deal(out, sizes[i], grid[i], place_[i], count_in(i, "cycle", value_or(cycle, i, 0)), set ? set : one_element());
+    const int64_t count = deal(out, sizes[i], grid[i], place_[i], count_in(i, "cycle", value_or(cycle, i, 0)),
+                               set ? set : one_element());
     set = set ? out.finish() : nullptr;
     interior_.start[i] = count_in(i, "ghosts", value_or(ghosts, i, 0));
     interior_.count[i] = count;
@@ -48,7 +52,8 @@ Decomposition::Decomposition(const Shape& global, const Coordinates& grid, int64
 }
 
 void Decomposition::require_dimension(std::size_t dimension) const {
-  if (dimension >= grid_.rank()) fail(ErrorClass::Arg, "there is no dimension ", dimension, " among ", grid_.rank());
+  if (dimension >= grid_.rank())
+    fail(ErrorClass::Arg, "there is no dimension ", dimension, " among ", grid_.rank());
 }
 
 std::optional<int64_t> Decomposition::neighbour(std::size_t dimension, int64_t step, bool periodic) const {
@@ -66,7 +71,9 @@ Selection Decomposition::face(std::size_t dimension, int side, bool outside) con
   if (side != -1 && side != 1) fail(ErrorClass::Arg, "side is ", side, ", not -1 or 1");
   const int64_t width = interior_.start[dimension];
   const int64_t count = interior_.count[dimension];
-  if (width > count) fail(ErrorClass::Arg, "in dimension ", dimension, ", ", width, " ghost cells are more than the rank's ", count, " elements");
+  if (width > count)
+    fail(ErrorClass::Arg, "in dimension ", dimension, ", ", width, " ghost cells are more than the rank's ",
+         count, " elements");
   Box box = interior_;
   for (std::size_t i = 0; i < dimension; ++i) {
     box.start[i] = 0;

@@ -13,7 +13,8 @@ inline void require_rank(const char* name, const Coordinates& values, std::size_
 inline void require_same_shape(const Shape& a, const Shape& b) {
   require_rank("the selection", b.sizes(), a.rank());
   for (std::size_t i = 0; i < a.rank(); ++i) {
-    if (a.sizes()[i] != b.sizes()[i]) fail(ErrorClass::Arg, "the shapes differ in dimension ", i, ": ", a.sizes()[i], " and ", b.sizes()[i]);
+    if (a.sizes()[i] != b.sizes()[i])
+      fail(ErrorClass::Arg, "the shapes differ in dimension ", i, ": ", a.sizes()[i], " and ", b.sizes()[i]);
   }
   if (a.order() != b.order()) fail(ErrorClass::Arg, "the shapes differ in order");
 }
@@ -27,7 +28,8 @@ inline int64_t count_in(std::size_t dimension, const char* name, int64_t value) 
 inline int64_t scaled_in(std::size_t dimension, int64_t a, int64_t b, int64_t c = 0) {
   int64_t result = 0;
   if (__builtin_mul_overflow(a, b, &result) || __builtin_add_overflow(result, c, &result)) {
-    fail(ErrorClass::ValueTooLarge, "overflow in dimension ", dimension, ": ", a, " * ", b, " + ", c, " exceeds 64 bits");
+    fail(ErrorClass::ValueTooLarge, "overflow in dimension ", dimension, ": ", a, " * ", b, " + ", c,
+         " exceeds 64 bits");
   }
   return result;
 }

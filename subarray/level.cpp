@@ -31,16 +31,19 @@ const LevelPtr& one_element() {
 
 bool same_set(const LevelPtr& a, const LevelPtr& b) {
   if (a == b) return true;
-  return a && b && a->hash == b->hash && std::ranges::equal(a->spans, b->spans, [](const Span& x, const Span& y) {
-    return x.start == y.start && x.block == y.block && x.stride == y.stride && x.count == y.count && same_set(x.below, y.below);
-  });
+  return a && b && a->hash == b->hash &&
+         std::ranges::equal(a->spans, b->spans, [](const Span& x, const Span& y) {
+           return x.start == y.start && x.block == y.block && x.stride == y.stride && x.count == y.count &&
+                  same_set(x.below, y.below);
+         });
 }
 
 void LevelBuilder::flush() {
   if (!open_.below) return;
   Span* const last = spans_.empty() ? nullptr : &spans_.back();
   const int64_t step = last != nullptr ? open_.start - (last->end() - last->block) : 0;
-  if (last != nullptr && last->block == open_.block && (last->count == 1 || step == last->stride) && same_set(last->below, open_.below)) {
+  if (last != nullptr && last->block == open_.block && (last->count == 1 || step == last->stride) &&
+      same_set(last->below, open_.below)) {
     last->stride = step;
     ++last->count;
   } else {
@@ -69,14 +72,16 @@ void LevelBuilder::add(const Span& span) {
 }
 
 LevelBuilder::Mark LevelBuilder::mark() const {
-  return {spans_.size(), spans_.empty() ? 0 : spans_.back().count, open_.start, open_.below ? open_.block : 0};
+  return {spans_.size(), spans_.empty() ? 0 : spans_.back().count, open_.start,
+          open_.below ? open_.block : 0};
 }
 
 bool LevelBuilder::repeat_since(const Mark& mark, int64_t period, int64_t times) {
   const Mark now = this->mark();
   if (now.spans != mark.spans) return false;
   const int64_t blocks = now.count - mark.count;
-  if (blocks == 0 && now.start == mark.start && (now.block == mark.block || now.block == mark.block + period)) {
+  if (blocks == 0 && now.start == mark.start &&
+      (now.block == mark.block || now.block == mark.block + period)) {
     open_.block += (now.block - mark.block) * times;
     return true;
   }
@@ -93,10 +98,11 @@ LevelPtr LevelBuilder::finish() {
   Level level{std::move(spans_), 0, 0, 0, 0};
   for (Span& span : level.spans) {
     span.before = level.elements;
- level.runs += span.count * (span.below->spans.empty() ? 1 : span.block * span.below->runs);
- level.paths += span.below->paths;
+    level.runs += span.count * (span.below->spans.empty() ? 1 : span.block * span.below->runs);
+    level.paths += span.below->paths;
     level.elements += span.count * span.block * span.below->elements;
-    for (const std::uint64_t value : {as_size(span.start), as_size(span.block), as_size(span.stride), as_size(span.count), span.below->hash}) {
+    for (const std::uint64_t value : {as_size(span.start), as_size(span.block), as_size(span.stride),
+                                      as_size(span.count), span.below->hash}) {
       level.hash = ((level.hash ^ (level.hash >> 29)) * 0x9e3779b97f4a7c15U) + value;
     }
   }
@@ -120,9 +126,13 @@ LevelPtr clip(const LevelPtr& set, const Shape& shape, const Box& box, const Coo
       if (!below) continue;
       const int64_t whole_first = std::min(divide_up(first, span.block) * span.block, last);
       const int64_t whole_last = std::max(last / span.block * span.block, whole_first);
-      const auto index = [&](int64_t n) { return span.start + (n / span.block * span.stride) + (n % span.block) - origin[i]; };
+      const auto index = [&](int64_t n) {
+        return span.start + (n / span.block * span.stride) + (n % span.block) - origin[i];
+      };
       if (first < whole_first) out.add(index(first), whole_first - first, below);
-      if (whole_first < whole_last) out.add({index(whole_first), span.block, span.stride, (whole_last - whole_first) / span.block, below});
+      if (whole_first < whole_last)
+        out.add(
+            {index(whole_first), span.block, span.stride, (whole_last - whole_first) / span.block, below});
       if (whole_last < last) out.add(index(whole_last), last - whole_last, below);
     }
     return known[level.get()] = out.finish();

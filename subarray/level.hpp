@@ -29,8 +29,8 @@ struct Span {
   [[nodiscard]] std::int64_t first_from(std::int64_t index) const;
 };
 
-/// Rising spans. Touching blocks with equal sets below are merged, and then folded greedily, so equal sets have
-/// equal trees. The level below the fastest dimension has no spans and one element.
+/// Rising spans. Touching blocks with equal sets below are merged, and then folded greedily, so equal sets
+/// have equal trees. The level below the fastest dimension has no spans and one element.
 struct Level {
   std::vector<Span> spans;
   std::int64_t elements = 1;
@@ -75,7 +75,12 @@ class LevelBuilder {
 LevelPtr clip(const LevelPtr& set, const Shape& shape, const Box& box, const Coordinates& origin);
 
 /// Bit `2 * in_a + in_b` of a rule tells whether an element is in the result.
-enum Rule : std::uint8_t { Union = 0b1110, Intersection = 0b1000, Difference = 0b0100, SymmetricDifference = 0b0110 };
+enum Rule : std::uint8_t {
+  Union = 0b1110,
+  Intersection = 0b1000,
+  Difference = 0b0100,
+  SymmetricDifference = 0b0110
+};
 LevelPtr combine(const LevelPtr& a, const LevelPtr& b, unsigned rule);
 
 }  // namespace typeflat::detail

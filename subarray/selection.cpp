@@ -30,7 +30,8 @@ LevelPtr set_of(const Shape& shape, const Box& box) {
 
 LevelPtr union_of(const Shape& shape, std::span<const Box* const> boxes) {
   if (boxes.size() <= 1) return boxes.empty() ? nullptr : set_of(shape, *boxes[0]);
-  return combine(union_of(shape, boxes.first(boxes.size() / 2)), union_of(shape, boxes.subspan(boxes.size() / 2)), Union);
+  return combine(union_of(shape, boxes.first(boxes.size() / 2)),
+                 union_of(shape, boxes.subspan(boxes.size() / 2)), Union);
 }
 
 /// From sorted offsets that share their indices above `level`.
@@ -40,7 +41,8 @@ LevelPtr set_of(const Shape& shape, std::span<const int64_t> offsets, std::size_
   LevelBuilder out;
   while (!offsets.empty()) {
     const int64_t row = offsets[0] / shape.strides()[i];
-    const auto next = std::ranges::find_if(offsets, [&](int64_t offset) { return offset >= (row + 1) * shape.strides()[i]; });
+    const auto next = std::ranges::find_if(
+        offsets, [&](int64_t offset) { return offset >= (row + 1) * shape.strides()[i]; });
     out.add(row % shape.sizes()[i], 1, set_of(shape, {offsets.begin(), next}, level + 1));
     offsets = {next, offsets.end()};
   }
@@ -72,7 +74,8 @@ Selection Selection::hyperslab(const Shape& shape, const Hyperslab& slab) {
   LevelPtr set = one_element();
   for (std::size_t level = shape.rank(); level-- > 0;) {
     const std::size_t i = shape.dimension_at(level);
-    set = level_of({slab.start[i], value_or(slab.block, i, 1), value_or(slab.stride, i, 1), slab.count[i], set});
+    set = level_of(
+        {slab.start[i], value_or(slab.block, i, 1), value_or(slab.stride, i, 1), slab.count[i], set});
   }
   return {shape, set};
 }
@@ -88,7 +91,9 @@ Selection Selection::points(const Shape& shape, Indices coordinates) {
     const int64_t stride = shape.strides()[i];
     for (int64_t point = 0; int64_t& offset : offsets) {
       const int64_t index = coordinates[(point * rank) + static_cast<int64_t>(i)];
-      if (index < 0 || index >= size) fail(ErrorClass::Arg, "point ", point, " is outside the array in dimension ", i, ": index ", index, ", size ", size);
+      if (index < 0 || index >= size)
+        fail(ErrorClass::Arg, "point ", point, " is outside the array in dimension ", i, ": index ", index,
+             ", size ", size);
       offset += index * stride;
       ++point;
     }
@@ -104,7 +109,8 @@ Selection Selection::boxes(const Shape& shape, std::span<const Box> boxes) {
     sorted.push_back(&box);
   }
   // Halves that lie apart share their lower levels with the result.
-  if (shape.rank() > 0) std::ranges::sort(sorted, {}, [i = shape.dimension_at(0)](const Box* box) { return box->start[i]; });
+  if (shape.rank() > 0)
+    std::ranges::sort(sorted, {}, [i = shape.dimension_at(0)](const Box* box) { return box->start[i]; });
   return {shape, union_of(shape, sorted)};
 }
 
@@ -115,7 +121,9 @@ LevelPtr Selection::as_set() const {
   return set_of(shape_, offsets, 0);
 }
 
-int64_t Selection::element_count() const { return points_ ? std::ssize(*points_) : root_ ? root_->elements : 0; }
+int64_t Selection::element_count() const {
+  return points_ ? std::ssize(*points_) : root_ ? root_->elements : 0;
+}
 
 Box Selection::bounds() const {
   Box box{Coordinates::filled(shape_.rank(), 0), Coordinates::filled(shape_.rank(), 0)};

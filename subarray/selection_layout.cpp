@@ -11,8 +11,8 @@ namespace {
 
 using namespace detail;
 
-/// Makes a pattern from a set, once for each shared level. `make(level, dimension, below)` does one level, where
-/// `below(span)` gives the pattern under one index of a span.
+/// Makes a pattern from a set, once for each shared level. `make(level, dimension, below)` does one level,
+/// where `below(span)` gives the pattern under one index of a span.
 template <class Make>
 Placed fold_levels(const LevelPtr& set, const Shape& shape, const Layout& type, Make make) {
   std::unordered_map<const Level*, Placed> known;
@@ -30,23 +30,28 @@ void expand(const Level& level, const Shape& shape, std::size_t depth, int64_t o
   const int64_t pitch = shape.strides()[shape.dimension_at(depth)];
   for (const Span& span : level.spans) {
     for (int64_t block = 0; block < span.count; ++block) {
- const int64_t first = span.start + (block * span.stride);
+      const int64_t first = span.start + (block * span.stride);
       if (depth + 1 == shape.rank()) *out++ = {origin + first, span.block};
-      for (int64_t i = 0; depth + 1 < shape.rank() && i < span.block; ++i) expand(*span.below, shape, depth + 1, origin + ((first + i) * pitch), out);
-      
+      for (int64_t i = 0; depth + 1 < shape.rank() && i < span.block; ++i)
+        expand(*span.below, shape, depth + 1, origin + ((first + i) * pitch), out);
     }
   }
 }
 
-/// An irregular set of dense elements is quicker to build and to copy as one list than as a node for each span.
+/// An irregular set of dense elements is quicker to build and to copy as one list than as a node for each
+/// span.
 std::optional<Placed> as_runs(const Level& root, const Shape& shape, const Layout& type) {
   const Placed& element = type.data().typed;
   const bool is_dense = element.node && element.node->is_run() && element.size() == type.extent();
-  if (!is_dense || root.paths < 4 || root.runs / 8 > root.paths || root.paths > Layout::max_enumerated_segments) return {};
+  if (!is_dense || root.paths < 4 || root.runs / 8 > root.paths ||
+      root.paths > Layout::max_enumerated_segments)
+    return {};
   Array<Segment> runs(root.runs);
   Segment* out = runs.data();
   expand(root, shape, 0, 0, out);
-  const auto run_at = [&, size = element.size()](int64_t i) { return Segment{runs[i].offset * size, runs[i].length * size}; };
+  const auto run_at = [&, size = element.size()](int64_t i) {
+    return Segment{runs[i].offset * size, runs[i].length * size};
+  };
   return make_runs(runs.size(), run_at, element.node->element).shifted(element.offset);
 }
 
@@ -55,15 +60,18 @@ std::optional<Placed> as_runs(const Level& root, const Shape& shape, const Layou
 Layout Selection::layout(const Layout& type) const {
   const Markers whole_array{0, multiply(shape_.element_count(), type.extent())};
   if (points_) return make_layout(indexed_block(1, *points_, type).data().typed, whole_array);
-  if (const auto runs = root_ ? as_runs(*root_, shape_, type) : std::nullopt) return make_layout(*runs, whole_array);
+  if (const auto runs = root_ ? as_runs(*root_, shape_, type) : std::nullopt)
+    return make_layout(*runs, whole_array);
   const auto make = [&](const Level& level, std::size_t dimension, const auto& below) {
     const int64_t pitch = shape_.strides()[dimension] * type.extent();
-    
+
     std::vector<Placed> parts;
     parts.reserve(level.spans.size());
     for (const Span& span : level.spans) {
       const Placed& inner = below(span);
-      parts.push_back({add(inner.offset, span.start * pitch), make_repeat(span.count, span.stride * pitch, make_repeat(span.block, pitch, inner.node))});
+      parts.push_back(
+          {add(inner.offset, span.start * pitch),
+           make_repeat(span.count, span.stride * pitch, make_repeat(span.block, pitch, inner.node))});
     }
     return parts.size() == 1 ? parts[0] : make_sequence(std::move(parts), Typing::Typed);
   };
@@ -89,7 +97,8 @@ Layout Selection::packed_layout(const Box& box, const Layout& type) const {
       const int64_t first = span.indices_below(lower);
       const int64_t pitch = span.below->elements * type.extent();
       const Placed& inner = below(span);
-      parts.push_back({add(inner.offset, (span.before * type.extent()) + (first * pitch)), make_repeat(span.indices_below(upper) - first, pitch, inner.node)});
+      parts.push_back({add(inner.offset, (span.before * type.extent()) + (first * pitch)),
+                       make_repeat(span.indices_below(upper) - first, pitch, inner.node)});
     }
     return make_sequence(std::move(parts), Typing::Typed);
   };

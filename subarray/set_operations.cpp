@@ -13,7 +13,8 @@ class Reader {
  public:
   explicit Reader(const Level& level) : next_(level.spans.begin()), last_(level.spans.end()) {}
 
-  /// Moves to `index`. What is selected there, `below`, holds until `change`; the pattern has `period` until `end`.
+  /// Moves to `index`. What is selected there, `below`, holds until `change`; the pattern has `period` until
+  /// `end`.
   void seek(int64_t index) {
     while (next_ != last_ && next_->end() <= index) ++next_;
     period = 1;
@@ -61,7 +62,9 @@ class Combiner {
     int64_t index = 0;
     const auto step_to = [&](int64_t end) {
       while (index < end) {
-        if (--budget_ < 0) fail(ErrorClass::Count, "the set operation is too irregular: the limit is ", Selection::max_irregular_blocks, " blocks");
+        if (--budget_ < 0)
+          fail(ErrorClass::Count, "the set operation is too irregular: the limit is ",
+               Selection::max_irregular_blocks, " blocks");
         const int64_t next = std::min({left.change, right.change, end});
         out.add(index, next - index, combine(*left.below, *right.below));
         left.seek(index = next);
@@ -71,12 +74,14 @@ class Combiner {
     left.seek(0);
     right.seek(0);
     for (const int64_t last = std::max(a.spans.back().end(), b.spans.back().end()); index < last;) {
-      // Without a short joint period, each block or gap of the slower side is a constant beside the faster one.
+      // Without a short joint period, each block or gap of the slower side is a constant beside the faster
+      // one.
       const Reader& slow = left.period > right.period ? left : right;
       const Reader& fast = left.period > right.period ? right : left;
       int64_t end = std::min(left.end, right.end);
       int64_t period = 0;
-      if (__builtin_mul_overflow(slow.period / std::gcd(slow.period, fast.period), fast.period, &period) || (end - index) / 6 < period) {
+      if (__builtin_mul_overflow(slow.period / std::gcd(slow.period, fast.period), fast.period, &period) ||
+          (end - index) / 6 < period) {
         end = std::min(end, slow.change);
         period = fast.period;
       }

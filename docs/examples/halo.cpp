@@ -23,10 +23,12 @@ int main(int argc, char** argv) {
       // A real code would make these Layouts once, outside its time loop.
       const auto sent = typeflat::stage(part.edge(dimension, side).layout(type), cells.data(), 1);
       const auto received = typeflat::stage_read(part.halo(dimension, -side).layout(type), cells.data(), 1);
-      const auto neighbour = [&](int step) { return static_cast<int>(part.neighbour(dimension, step, true).value_or(MPI_PROC_NULL)); };
+      const auto neighbour = [&](int step) {
+        return static_cast<int>(part.neighbour(dimension, step, true).value_or(MPI_PROC_NULL));
+      };
       MPI_Status status;
-      MPI_Sendrecv(sent.data(), sent.count(), sent.type(), neighbour(side), 0, received.data(), received.count(), received.type(),
-                   neighbour(-side), 0, MPI_COMM_WORLD, &status);
+      MPI_Sendrecv(sent.data(), sent.count(), sent.type(), neighbour(side), 0, received.data(),
+                   received.count(), received.type(), neighbour(-side), 0, MPI_COMM_WORLD, &status);
       received.finish(status);
     }
   }

@@ -26,7 +26,8 @@ void for_each_box(const Selection& selection, const ::adios2::Dims& shape, std::
 /// Writes the selected elements of a global array or value, box by box. `data` holds just those, in the
 /// selection's order, and may be reused on return.
 template <class T>
-void put(::adios2::Engine& engine, ::adios2::Variable<T> variable, const Selection& selection, const T* data) {
+void put(::adios2::Engine& engine, ::adios2::Variable<T> variable, const Selection& selection,
+         const T* data) {
   std::vector<T> box_data;
   detail::for_each_box(selection, variable.Shape(), sizeof(T), [&](const auto& box, const Layout& places) {
     if (!box.first.empty()) variable.SetSelection(box);
@@ -46,7 +47,8 @@ void get(::adios2::Engine& engine, ::adios2::Variable<T> variable, const Selecti
   std::vector<std::pair<Layout, std::vector<T>>> boxes;
   detail::for_each_box(selection, variable.Shape(), sizeof(T), [&](const auto& box, const Layout& places) {
     if (!box.first.empty()) variable.SetSelection(box);
-    engine.Get(variable, boxes.emplace_back(places, static_cast<std::size_t>(places.size()) / sizeof(T)).second.data());
+    engine.Get(variable,
+               boxes.emplace_back(places, static_cast<std::size_t>(places.size()) / sizeof(T)).second.data());
   });
   engine.PerformGets();
   for (const auto& [places, box_data] : boxes) {

@@ -41,7 +41,9 @@ class Shape {
   [[nodiscard]] std::int64_t element_count() const { return element_count_; }
   [[nodiscard]] Box box() const { return {Coordinates::filled(rank(), 0), sizes_}; }
   /// The dimension that is `level`-th slowest.
-  [[nodiscard]] std::size_t dimension_at(std::size_t level) const { return order_ == Order::C ? level : rank() - 1 - level; }
+  [[nodiscard]] std::size_t dimension_at(std::size_t level) const {
+    return order_ == Order::C ? level : rank() - 1 - level;
+  }
 
   [[nodiscard]] std::int64_t offset_of(const Coordinates& element) const;
   [[nodiscard]] Coordinates coordinates_of(std::int64_t offset) const;

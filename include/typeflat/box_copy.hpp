@@ -17,7 +17,7 @@ void fill_box(const Shape& shape, void* destination, const Box& box, std::span<c
 
 /// Copies `count` elements in each dimension. The pointers are at the first element, and the strides are in
 /// bytes, of any sign and order. Destination elements must not overlap each other.
-void copy_strided(const Coordinates& count, const void* source, const Coordinates& source_strides, void* destination,
-                  const Coordinates& destination_strides, std::int64_t element_size);
+void copy_strided(const Coordinates& count, const void* source, const Coordinates& source_strides,
+                  void* destination, const Coordinates& destination_strides, std::int64_t element_size);
 
 }  // namespace typeflat

@@ -28,7 +28,8 @@ class Chunking {
 
   /// Visits the chunks that `selection` touches, by rising index, at no cost for the others. `type` is the
   /// element type.
-  void for_each(const Selection& selection, const Layout& type, const std::function<void(const ChunkPart&)>& visit) const;
+  void for_each(const Selection& selection, const Layout& type,
+                const std::function<void(const ChunkPart&)>& visit) const;
 
  private:
   Shape array_;

@@ -10,10 +10,11 @@ namespace typeflat {
 /// `MPI_Cart_create`. The rank keeps its elements in a local array, inside ghost cells.
 class Decomposition {
  public:
-  /// `ghosts` is the width on both sides of each dimension, or empty for none. Where `cycle` is empty or 0, each
-  /// rank gets one block, and the first ranks one more element if there is a remainder. Otherwise blocks of that
-  /// many elements are dealt out in turn.
-  Decomposition(const Shape& global, const Coordinates& grid, std::int64_t rank, const Coordinates& ghosts = {}, const Coordinates& cycle = {});
+  /// `ghosts` is the width on both sides of each dimension, or empty for none. Where `cycle` is empty or 0,
+  /// each rank gets one block, and the first ranks one more element if there is a remainder. Otherwise blocks
+  /// of that many elements are dealt out in turn.
+  Decomposition(const Shape& global, const Coordinates& grid, std::int64_t rank,
+                const Coordinates& ghosts = {}, const Coordinates& cycle = {});
 
   /// The rank's elements in the global array: a filetype, through `layout`.
   [[nodiscard]] const Selection& owned() const { return owned_; }
@@ -23,7 +24,8 @@ class Decomposition {
   [[nodiscard]] Selection interior() const { return Selection::box(local_, interior_); }
 
   /// The rank `step` places along `dimension`, if the grid has one or wraps around.
-  [[nodiscard]] std::optional<std::int64_t> neighbour(std::size_t dimension, std::int64_t step, bool periodic = false) const;
+  [[nodiscard]] std::optional<std::int64_t> neighbour(std::size_t dimension, std::int64_t step,
+                                                      bool periodic = false) const;
   /// The cells to send to the neighbour on `side`, which is -1 or 1. They include the ghost cells of lower
   /// dimensions, so exchanging one dimension after another fills the corners too.
   [[nodiscard]] Selection edge(std::size_t dimension, int side) const { return face(dimension, side, false); }

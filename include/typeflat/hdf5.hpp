@@ -6,8 +6,8 @@
 
 #include "typeflat/selection.hpp"
 
-// The component typeflat::hdf5. It needs no MPI: `predefined_type` and `flatten` lead from an Element to MPI's
-// type and back.
+// The component typeflat::hdf5. It needs no MPI: `predefined_type` and `flatten` lead from an Element to
+// MPI's type and back.
 namespace typeflat::hdf5 {
 
 /// Owns an HDF5 identifier.
@@ -30,8 +30,8 @@ class Handle {
   hid_t id_;
 };
 
-/// What a dataspace selects, with its offset applied. A null dataspace gives an empty scalar. Constant time for a
-/// regular hyperslab.
+/// What a dataspace selects, with its offset applied. A null dataspace gives an empty scalar. Constant time
+/// for a regular hyperslab.
 Selection selection_of(hid_t dataspace);
 /// A Fortran-order selection gets its dimensions reversed, as HDF5 stores them.
 Handle dataspace_of(const Selection& selection);

@@ -50,7 +50,8 @@ class BoxRange {
     Box box_;
   };
 
-  BoxRange(const Shape& shape, std::shared_ptr<const detail::Level> root) : shape_(shape), root_(std::move(root)) {}
+  BoxRange(const Shape& shape, std::shared_ptr<const detail::Level> root)
+      : shape_(shape), root_(std::move(root)) {}
   [[nodiscard]] Iterator begin() const;
   [[nodiscard]] static std::default_sentinel_t end() { return {}; }
 
@@ -59,8 +60,8 @@ class BoxRange {
   std::shared_ptr<const detail::Level> root_;
 };
 
-/// Some elements of an array. A point list keeps the caller's order and repeats; every other selection is a set
-/// in the array's own order, as in HDF5. Immutable, and symbolic wherever it is regular.
+/// Some elements of an array. A point list keeps the caller's order and repeats; every other selection is a
+/// set in the array's own order, as in HDF5. Immutable, and symbolic wherever it is regular.
 class Selection {
  public:
   /// The most uneven blocks that one set operation may step through beyond those of its operands.
@@ -91,7 +92,8 @@ class Selection {
   [[nodiscard]] Layout layout(const Layout& type) const;
   /// Where the elements inside `box` lie in a buffer that holds just the selected ones, in their order.
   [[nodiscard]] Layout packed_layout(const Box& box, const Layout& type) const;
-  /// The elements inside `box`, in their order, as a selection of an array of `shape` that starts at `box.start`.
+  /// The elements inside `box`, in their order, as a selection of an array of `shape` that starts at
+  /// `box.start`.
   [[nodiscard]] Selection within(const Box& box, const Shape& shape) const;
 
   /// The operands must have one shape. The result is a set.
@@ -103,11 +105,12 @@ class Selection {
   /// These two are for typeflat's own use. A point list is sorted on each call.
   [[nodiscard]] std::shared_ptr<const detail::Level> as_set() const;
 
- Selection(const Shape& shape, std::shared_ptr<const detail::Level> root, std::shared_ptr<const std::vector<std::int64_t>> points = {})
+  Selection(const Shape& shape, std::shared_ptr<const detail::Level> root,
+            std::shared_ptr<const std::vector<std::int64_t>> points = {})
       : shape_(shape), root_(std::move(root)), points_(std::move(points)) {}
 
  private:
-[[nodiscard]] Selection combined(const Selection& other, unsigned rule) const;
+  [[nodiscard]] Selection combined(const Selection& other, unsigned rule) const;
 
   Shape shape_;
   std::shared_ptr<const detail::Level> root_;

@@ -63,8 +63,8 @@ class StagedRead {
   std::int64_t instances_;
 };
 
-/// The mirror image of `stage`. Contiguous data is read in place, so that what a short read leaves in the rest
-/// of it is up to the host.
+/// The mirror image of `stage`. Contiguous data is read in place, so that what a short read leaves in the
+/// rest of it is up to the host.
 inline StagedRead stage_read(const AnyType& type, void* buffer, std::int64_t count) {
   return {type.layout(), buffer, count};
 }

@@ -63,7 +63,7 @@ bool copy_directly(const TypedBuffer& from, const TypedBuffer& to) {
   // Shuffles through scratch beat plain moves of very short runs, and tables beat very short loops.
   if (source.depth > 0 || depth < 2 || shared[0].count < 8 || shared[1].count < 4) return false;
   copy_loops(shared[0].count, std::span(shared).first(depth).subspan(1), from.memory(), to.memory());
-return true;
+  return true;
 }
 
 }  // namespace typeflat::detail

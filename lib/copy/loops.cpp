@@ -9,7 +9,8 @@ void run_loops(std::span<const SharedLoop> loops, const Step& step, std::byte* f
   const SharedLoop outer = loops.back();
   if (loops.size() == 1) return step.run_rows(Pack, from, to, outer.count, outer.from_stride);
   for (int64_t i = 0; i < outer.count; ++i) {
-    run_loops(loops.first(loops.size() - 1), step, from + (i * outer.from_stride), to + (i * outer.to_stride));
+    run_loops(loops.first(loops.size() - 1), step, from + (i * outer.from_stride),
+              to + (i * outer.to_stride));
   }
 }
 
@@ -25,8 +26,9 @@ void copy_loops(int64_t length, std::span<const SharedLoop> loops, const std::by
     return all;
   }();
   Step& step = reused;
-  step.kernels = length < std::ssize(for_short_runs) ? for_short_runs[as_size(length)] : strided_kernels(length, false);
-static constexpr SharedLoop once{1, 0, 0};
+  step.kernels =
+      length < std::ssize(for_short_runs) ? for_short_runs[as_size(length)] : strided_kernels(length, false);
+  static constexpr SharedLoop once{1, 0, 0};
   const SharedLoop& inner = loops.empty() ? once : loops[0];
   const auto outer = loops.size() > 1 ? loops.subspan(1) : std::span(&once, 1);
   step.length = length;

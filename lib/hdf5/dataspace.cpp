@@ -8,9 +8,12 @@ namespace {
 using namespace detail;
 using Sizes = std::array<hsize_t, H5S_MAX_RANK>;
 
-Indices signed_view(const hsize_t* values, int64_t count) { return std::span(reinterpret_cast<const std::make_signed_t<hsize_t>*>(values), as_size(count)); }
+Indices signed_view(const hsize_t* values, int64_t count) {
+  return std::span(reinterpret_cast<const std::make_signed_t<hsize_t>*>(values), as_size(count));
+}
 
-/// HDF5 lists coordinates without the dataspace's offset, and has no call that returns it. Its bounds include it.
+/// HDF5 lists coordinates without the dataspace's offset, and has no call that returns it. Its bounds include
+/// it.
 Coordinates offset_of(hid_t dataspace, const Coordinates& lowest_listed) {
   Sizes lower;
   Sizes upper;
@@ -24,15 +27,18 @@ Coordinates offset_of(hid_t dataspace, const Coordinates& lowest_listed) {
 void shift(hid_t dataspace, std::size_t rank, Array<hsize_t>& list) {
   Coordinates lowest = Coordinates::filled(rank, INT64_MAX);
   for (std::size_t i = 0; i < rank; ++i) {
-    for (std::size_t k = i; k < as_size(list.size()); k += rank) lowest[i] = std::min(lowest[i], static_cast<int64_t>(list.data()[k]));
+    for (std::size_t k = i; k < as_size(list.size()); k += rank)
+      lowest[i] = std::min(lowest[i], static_cast<int64_t>(list.data()[k]));
   }
   const Coordinates offset = offset_of(dataspace, lowest);
   for (std::size_t i = 0; i < rank; ++i) {
-    for (std::size_t k = i; offset[i] != 0 && k < as_size(list.size()); k += rank) list.data()[k] += static_cast<hsize_t>(offset[i]);
+    for (std::size_t k = i; offset[i] != 0 && k < as_size(list.size()); k += rank)
+      list.data()[k] += static_cast<hsize_t>(offset[i]);
   }
 }
 
-/// From blocks as pairs of corners, in the order of HDF5's own tree, that agree in the dimensions before `depth`.
+/// From blocks as pairs of corners, in the order of HDF5's own tree, that agree in the dimensions before
+/// `depth`.
 LevelPtr set_of(const Shape& shape, std::span<const hsize_t> blocks, std::size_t depth) {
   const std::size_t rank = shape.rank();
   if (depth == rank) return one_element();
@@ -41,7 +47,8 @@ LevelPtr set_of(const Shape& shape, std::span<const hsize_t> blocks, std::size_t
     const auto first = static_cast<int64_t>(blocks[depth]);
     const auto last = static_cast<int64_t>(blocks[rank + depth]);
     if (first < end || last >= shape.sizes()[depth]) {
-      fail(ErrorClass::Arg, "outside the array, or out of order, in dimension ", depth, ": indices ", first, " to ", last, ", size ", shape.sizes()[depth]);
+      fail(ErrorClass::Arg, "outside the array, or out of order, in dimension ", depth, ": indices ", first,
+           " to ", last, ", size ", shape.sizes()[depth]);
     }
     std::size_t taken = 2 * rank;
     while (taken < blocks.size() && blocks[taken + depth] == blocks[depth]) taken += 2 * rank;
@@ -56,19 +63,25 @@ Selection hyperslabs_of(hid_t dataspace, const Shape& shape, int64_t elements) {
   const auto rank = static_cast<int64_t>(shape.rank());
   if (checked(H5Sis_regular_hyperslab(dataspace), "H5Sis_regular_hyperslab") > 0) {
     std::array<Sizes, 4> values;
-    checked(H5Sget_regular_hyperslab(dataspace, values[0].data(), values[1].data(), values[2].data(), values[3].data()), "H5Sget_regular_hyperslab");
+    checked(H5Sget_regular_hyperslab(dataspace, values[0].data(), values[1].data(), values[2].data(),
+                                     values[3].data()),
+            "H5Sget_regular_hyperslab");
     // HDF5 1.10 can corrupt its description of a union that it takes to be regular.
     hsize_t described = 1;
     for (std::size_t i = 0; i < shape.rank(); ++i) described *= values[2][i] * values[3][i];
     if (std::cmp_not_equal(described, elements)) {
-      fail(ErrorClass::Arg, "HDF5 contradicts itself on this dataspace: it counts ", elements, " selected elements and describes ", described);
+      fail(ErrorClass::Arg, "HDF5 contradicts itself on this dataspace: it counts ", elements,
+           " selected elements and describes ", described);
     }
     const auto coordinates = [&](const Sizes& sizes) { return Coordinates(signed_view(sizes.data(), rank)); };
-    return Selection::hyperslab(shape, {offset_of(dataspace, Coordinates::filled(shape.rank(), 0)), coordinates(values[1]), coordinates(values[2]), coordinates(values[3])});
+    return Selection::hyperslab(
+        shape, {offset_of(dataspace, Coordinates::filled(shape.rank(), 0)), coordinates(values[1]),
+                coordinates(values[2]), coordinates(values[3])});
   }
   const int64_t count = checked(H5Sget_select_hyper_nblocks(dataspace), "H5Sget_select_hyper_nblocks");
   Array<hsize_t> blocks(multiply(count, 2 * rank));
-  checked(H5Sget_select_hyper_blocklist(dataspace, 0, static_cast<hsize_t>(count), blocks.data()), "H5Sget_select_hyper_blocklist");
+  checked(H5Sget_select_hyper_blocklist(dataspace, 0, static_cast<hsize_t>(count), blocks.data()),
+          "H5Sget_select_hyper_blocklist");
   shift(dataspace, shape.rank(), blocks);
   return {shape, set_of(shape, {blocks.begin(), blocks.end()}, 0)};
 }
@@ -76,7 +89,8 @@ Selection hyperslabs_of(hid_t dataspace, const Shape& shape, int64_t elements) {
 /// Slowest dimension first.
 Sizes in_hdf5_order(const Shape& shape, const Coordinates& values) {
   Sizes sizes{};
-  for (std::size_t level = 0; level < shape.rank(); ++level) sizes[level] = static_cast<hsize_t>(values[shape.dimension_at(level)]);
+  for (std::size_t level = 0; level < shape.rank(); ++level)
+    sizes[level] = static_cast<hsize_t>(values[shape.dimension_at(level)]);
   return sizes;
 }
 
@@ -85,7 +99,8 @@ void collect(const Level& level, std::size_t depth, std::vector<hsize_t>& path, 
   if (level.spans.empty()) slabs.insert(slabs.end(), path.begin(), path.end());
   const std::size_t rank = path.size() / 4;
   for (const Span& span : level.spans) {
-    for (std::size_t part = 0; const int64_t value : {span.start, std::max<int64_t>(span.stride, 1), span.count, span.block}) {
+    for (std::size_t part = 0;
+         const int64_t value : {span.start, std::max<int64_t>(span.stride, 1), span.count, span.block}) {
       path[(part++ * rank) + depth] = static_cast<hsize_t>(value);
     }
     collect(*span.below, depth + 1, path, slabs);
@@ -97,7 +112,9 @@ void select(hid_t dataspace, std::size_t rank, std::span<const hsize_t> slabs) {
   const std::size_t count = slabs.size() / (4 * rank);
   if (count <= 16) {
     for (const hsize_t* slab = slabs.data(); slab != slabs.data() + slabs.size(); slab += 4 * rank) {
-      checked(H5Sselect_hyperslab(dataspace, slab == slabs.data() ? H5S_SELECT_SET : H5S_SELECT_OR, slab, slab + rank, slab + (2 * rank), slab + (3 * rank)), "H5Sselect_hyperslab");
+      checked(H5Sselect_hyperslab(dataspace, slab == slabs.data() ? H5S_SELECT_SET : H5S_SELECT_OR, slab,
+                                  slab + rank, slab + (2 * rank), slab + (3 * rank)),
+              "H5Sselect_hyperslab");
     }
     return;
   }
@@ -114,7 +131,8 @@ Handle::Handle(hid_t id, const char* call) : id_(checked(id, call)) {}
 Selection selection_of(hid_t dataspace) {
   require_identifier(dataspace, H5I_DATASPACE, "dataspace");
   Sizes sizes;
-  const int rank = checked(H5Sget_simple_extent_dims(dataspace, sizes.data(), nullptr), "H5Sget_simple_extent_dims");
+  const int rank =
+      checked(H5Sget_simple_extent_dims(dataspace, sizes.data(), nullptr), "H5Sget_simple_extent_dims");
   const Shape shape(Coordinates(signed_view(sizes.data(), rank)));
   const int64_t count = checked(H5Sget_select_npoints(dataspace), "H5Sget_select_npoints");
   if (count == 0) return Selection::none(shape);
@@ -122,7 +140,8 @@ Selection selection_of(hid_t dataspace) {
   if (kind == H5S_SEL_HYPERSLABS) return hyperslabs_of(dataspace, shape, count);
   if (kind != H5S_SEL_POINTS) return Selection::all(shape);
   Array<hsize_t> points(multiply(count, rank));
-  checked(H5Sget_select_elem_pointlist(dataspace, 0, static_cast<hsize_t>(count), points.data()), "H5Sget_select_elem_pointlist");
+  checked(H5Sget_select_elem_pointlist(dataspace, 0, static_cast<hsize_t>(count), points.data()),
+          "H5Sget_select_elem_pointlist");
   shift(dataspace, shape.rank(), points);
   return Selection::points(shape, signed_view(points.data(), points.size()));
 }
@@ -130,13 +149,18 @@ Selection selection_of(hid_t dataspace) {
 Handle dataspace_of(const Selection& selection) {
   const Shape& shape = selection.shape();
   const std::size_t rank = shape.rank();
-  Handle dataspace(H5Screate_simple(static_cast<int>(rank), in_hdf5_order(shape, shape.sizes()).data(), nullptr), "H5Screate_simple");
+  Handle dataspace(
+      H5Screate_simple(static_cast<int>(rank), in_hdf5_order(shape, shape.sizes()).data(), nullptr),
+      "H5Screate_simple");
   if (selection.element_count() == 0) {
     checked(H5Sselect_none(dataspace.get()), "H5Sselect_none");
   } else if (const auto* const offsets = selection.point_offsets()) {
     std::vector<hsize_t> points;
-    for (const int64_t offset : *offsets) std::copy_n(in_hdf5_order(shape, shape.coordinates_of(offset)).begin(), rank, std::back_inserter(points));
-    checked(H5Sselect_elements(dataspace.get(), H5S_SELECT_SET, offsets->size(), points.data()), "H5Sselect_elements");
+    for (const int64_t offset : *offsets)
+      std::copy_n(in_hdf5_order(shape, shape.coordinates_of(offset)).begin(), rank,
+                  std::back_inserter(points));
+    checked(H5Sselect_elements(dataspace.get(), H5S_SELECT_SET, offsets->size(), points.data()),
+            "H5Sselect_elements");
   } else if (selection.element_count() < shape.element_count()) {
     std::vector<hsize_t> path(4 * rank);
     std::vector<hsize_t> slabs;

@@ -11,9 +11,18 @@ using Native = std::pair<Basic, hid_t>;
 /// Where two have one representation, the first is the name that HDF5's type gets.
 auto native_types() {
   using enum Basic;
-  return std::to_array<Native>({{Int, H5T_NATIVE_INT}, {Unsigned, H5T_NATIVE_UINT}, {Int8, H5T_NATIVE_INT8}, {Uint8, H5T_NATIVE_UINT8},
-                                {Short, H5T_NATIVE_SHORT}, {UnsignedShort, H5T_NATIVE_USHORT}, {Int64, H5T_NATIVE_INT64}, {Uint64, H5T_NATIVE_UINT64},
-                                {Float, H5T_NATIVE_FLOAT}, {Double, H5T_NATIVE_DOUBLE}, {LongDouble, H5T_NATIVE_LDOUBLE}, {Byte, H5T_NATIVE_B8}});
+  return std::to_array<Native>({{Int, H5T_NATIVE_INT},
+                                {Unsigned, H5T_NATIVE_UINT},
+                                {Int8, H5T_NATIVE_INT8},
+                                {Uint8, H5T_NATIVE_UINT8},
+                                {Short, H5T_NATIVE_SHORT},
+                                {UnsignedShort, H5T_NATIVE_USHORT},
+                                {Int64, H5T_NATIVE_INT64},
+                                {Uint64, H5T_NATIVE_UINT64},
+                                {Float, H5T_NATIVE_FLOAT},
+                                {Double, H5T_NATIVE_DOUBLE},
+                                {LongDouble, H5T_NATIVE_LDOUBLE},
+                                {Byte, H5T_NATIVE_B8}});
 }
 
 Handle complex_of(hid_t part) {
@@ -27,7 +36,8 @@ Handle complex_of(hid_t part) {
 std::optional<Element> native_element(hid_t datatype) {
   const H5T_class_t kind = H5Tget_class(datatype);
   if (kind == H5T_ENUM) return native_element(Handle(H5Tget_super(datatype), "H5Tget_super").get());
-  if (kind == H5T_STRING && H5Tis_variable_str(datatype) == 0 && H5Tget_size(datatype) == 1) return Basic::Char;
+  if (kind == H5T_STRING && H5Tis_variable_str(datatype) == 0 && H5Tget_size(datatype) == 1)
+    return Basic::Char;
   for (const auto& [basic, type] : native_types()) {
     if (H5Tequal(datatype, type) > 0) return basic;
   }
@@ -69,7 +79,8 @@ Layout layout_of(hid_t datatype) {
 Element element_of(hid_t datatype) {
   require_identifier(datatype, H5I_DATATYPE, "datatype");
   if (const auto element = native_element(datatype)) return *element;
-  fail(ErrorClass::Type, "the HDF5 type of class ", H5Tget_class(datatype), " and ", H5Tget_size(datatype), " bytes is no native number");
+  fail(ErrorClass::Type, "the HDF5 type of class ", H5Tget_class(datatype), " and ", H5Tget_size(datatype),
+       " bytes is no native number");
 }
 
 Handle datatype_of(Element element) {

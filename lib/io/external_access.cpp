@@ -53,7 +53,8 @@ Access make_external_access(Direction direction, std::span<const Mapping> mappin
     if (direction == Pack) return native;
     int64_t total = 0;
     for (const Mapping& piece : pieces) moved -= size_before(piece.file, file_size);
-    if (moved < 0) fail(ErrorClass::Io, "the file shrank below ", file_size, " bytes while it was being read");
+    if (moved < 0)
+      fail(ErrorClass::Io, "the file shrank below ", file_size, " bytes while it was being read");
     for (std::size_t i = 0; i < pieces.size(); ++i) {
       total += convert_read(pieces[i], static_cast<const std::byte*>(converted[i].buffer),
                             size_before(pieces[i].file, file_size));

@@ -95,7 +95,7 @@ Layout OpenFile::in_file(const AnyType& type, bool external) {
   if (!external) return type.layout();
   if (type.datatype() != nullptr) return flatten(*type.datatype(), Representation::External32);
   Layout layout = type.layout();
-for (const auto& [element, count] : layout.element_types()) {
+  for (const auto& [element, count] : layout.element_types()) {
     if (external_element(element) != element) {
       fail(ErrorClass::Type, "a Layout of ", element.name(),
            " cannot describe an external32 file, where that takes ", int{external_element(element).size},
@@ -115,7 +115,10 @@ void OpenFile::adopt_hints(const Hints& hints) {
 int64_t OpenFile::furthest_offset() const {
   Failure failure;
   Tally tally;
-  failure.attempt([&] { tally.highest[0] = position == 0 ? described.displacement : view.offset_at((position * view.etype_size()) - 1) + 1; });
+  failure.attempt([&] {
+    tally.highest[0] =
+        position == 0 ? described.displacement : view.offset_at((position * view.etype_size()) - 1) + 1;
+  });
   return group.agree(failure, tally).highest[0];
 }
 

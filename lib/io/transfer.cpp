@@ -70,10 +70,11 @@ bool Transfers::are_disjoint(const Stretch& request) const {
   return disjoint != 0;
 }
 
-std::optional<int64_t> Transfers::exchange(Direction direction, const Overview& overview, const Stretch& request,
-                            const TypedBuffer& memory, bool& is_dense, Failure& failure) {
+std::optional<int64_t> Transfers::exchange(Direction direction, const Overview& overview,
+                                           const Stretch& request, const TypedBuffer& memory, bool& is_dense,
+                                           Failure& failure) {
   const Domains domains(settings_, overview.lower, overview.upper);
-  
+
   report_.reused_plan = overview.fits_plan;
   std::optional<ExchangePlan> plan =
       std::exchange(plan_, std::nullopt);  // Put back only if every rank has it.
@@ -83,12 +84,13 @@ std::optional<int64_t> Transfers::exchange(Direction direction, const Overview& 
                          report_, failure);
   }
   Tally overfull;
-  failure.attempt([&] { overfull.highest[0] = two_phase_.prepare(direction, *plan, domains, request, memory) ? 0 : 1; });
+  failure.attempt(
+      [&] { overfull.highest[0] = two_phase_.prepare(direction, *plan, domains, request, memory) ? 0 : 1; });
   overfull = agree(failure, overfull);
   const Gaps gaps = plan->is_dense ? Gaps::None : settings_.is_exclusive ? Gaps::Rewritable : Gaps::Foreign;
   plan_ = std::move(plan);
- if (overfull.highest[0] != 0) return std::nullopt;
- report_.path = IoPath::TwoPhase;
+  if (overfull.highest[0] != 0) return std::nullopt;
+  report_.path = IoPath::TwoPhase;
   const TwoPhase::Result result = two_phase_.run(gaps, failure);
   // Windows without gaps do not rule out gaps between them, which a shifted call would find inside one.
   const int64_t own = plan_->own_domain;
@@ -134,7 +136,7 @@ int64_t Transfers::together(Direction direction, const Prepare& prepare) {
   }
 
   std::optional<int64_t> exchanged;
- bool is_dense = false;
+  bool is_dense = false;
   if (overview.bytes > 0 &&
       (settings_.exchange == Hints::Automatic ? is_interleaved : settings_.exchange == Hints::Enable)) {
     exchanged = exchange(direction, overview, request, access.memory, is_dense, failure);

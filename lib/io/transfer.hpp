@@ -34,7 +34,7 @@ class Transfers {
   [[nodiscard]] bool are_disjoint(const Stretch& request) const;
   /// Returns nothing, on every rank, if the call must go the direct way after all.
   std::optional<int64_t> exchange(Direction direction, const Overview& overview, const Stretch& request,
-                   const TypedBuffer& memory, bool& is_dense, Failure& failure);
+                                  const TypedBuffer& memory, bool& is_dense, Failure& failure);
   Tally agree(const Failure& failure, const Tally& tally = {});
 
   const Group& group_;

@@ -59,7 +59,7 @@ bool TwoPhase::prepare(Direction direction, const ExchangePlan& plan, const Doma
   }
 
   const int64_t served = largest_round(sources_);
- if (served > settings_.window + most_staged) return false;
+  if (served > settings_.window + most_staged) return false;
   const int64_t own =
       memory.is_contiguous() ? 0 : std::min(largest_round(targets_), std::max(most_staged, settings_.window));
   const auto reserve = [](Batch& batch, int64_t bytes, std::size_t messages) {
@@ -73,7 +73,7 @@ bool TwoPhase::prepare(Direction direction, const ExchangePlan& plan, const Doma
     reserve(round.own, own, targets_.size());
   }
   statuses_.resize(targets_.size());
- return true;
+  return true;
 }
 
 void TwoPhase::post(Batch& batch, const Share& share, int rank, bool sends) {

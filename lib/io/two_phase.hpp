@@ -19,8 +19,8 @@ class TwoPhase {
   TwoPhase(const Group& group, Windows& windows, const Settings& settings, IoReport& report)
       : group_(group), windows_(windows), settings_(settings), report_(report) {}
 
-  /// Lays out a call and allocates for it. Pack is towards the file. Returns false if so many ranks want the same
-  /// bytes that a round would not fit in a few windows.
+  /// Lays out a call and allocates for it. Pack is towards the file. Returns false if so many ranks want the
+  /// same bytes that a round would not fit in a few windows.
   bool prepare(Direction direction, const ExchangePlan& plan, const Domains& domains, const Stretch& request,
                const TypedBuffer& memory);
   /// Collective, once every rank has prepared. File errors are left in `failure`, and the exchange goes on.

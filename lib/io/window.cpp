@@ -94,9 +94,11 @@ int64_t Windows::write(std::span<const Share> shares, Gaps gaps) {
     storage_.write(hull.lower, window, hull.span());
   } else if (is_alone || hull.runs * settings_.call_cost < hull.span()) {
     for (const Share& share : shares) {
-      for_each_file_run(share, [&](int64_t offset, const std::byte* data, int64_t length) { storage_.write(offset, data, length); });
+      for_each_file_run(share, [&](int64_t offset, const std::byte* data, int64_t length) {
+        storage_.write(offset, data, length);
+      });
     }
-} else {
+  } else {
     if (!is_marked) mark(shares, hull);
     scatter(shares, hull, window_.make_room(hull.span()));
     write_marked(hull);

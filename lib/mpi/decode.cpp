@@ -198,7 +198,9 @@ Layout decode(MPI_Datatype type, Representation representation) {
                                                              : in_external32(built, arguments.envelope);
     if (stack.size() == 1) {
       // Explicit bounds keep an unpadded extent when the Layout is renamed or stored.
-      return representation == Representation::Native ? layout : resized(layout, layout.lower_bound(), layout.extent());
+      return representation == Representation::Native
+                 ? layout
+                 : resized(layout, layout.lower_bound(), layout.extent());
     }
     decoded.emplace(current, layout);
     stack.pop_back();

@@ -29,7 +29,8 @@ int key_for(Representation representation) {
 const Layout* cached(MPI_Datatype type, Representation representation) {
   void* layout = nullptr;
   int found = 0;
-  check(MPI_Type_get_attr(type, key_for(representation), static_cast<void*>(&layout), &found), "MPI_Type_get_attr");
+  check(MPI_Type_get_attr(type, key_for(representation), static_cast<void*>(&layout), &found),
+        "MPI_Type_get_attr");
   return found != 0 ? static_cast<const Layout*>(layout) : nullptr;
 }
 

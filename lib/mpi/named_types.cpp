@@ -171,7 +171,7 @@ Layout named_layout(MPI_Datatype type) {
     const std::string name = name_of(type);
     return make_layout({}, name == "MPI_LB" ? Markers{0, {}} : name == "MPI_UB" ? Markers{{}, 0} : Markers{});
   }
-if (const auto basic = std::ranges::find(basic_types(), type, &NamedType::type);
+  if (const auto basic = std::ranges::find(basic_types(), type, &NamedType::type);
       basic != basic_types().end()) {
     return Layout(element_of(basic->basic, type));
   }
@@ -189,8 +189,8 @@ if (const auto basic = std::ranges::find(basic_types(), type, &NamedType::type);
 }  // namespace typeflat::detail
 
 MPI_Datatype typeflat::predefined_type(Element element) {
- using namespace detail;
- require_mpi();
+  using namespace detail;
+  require_mpi();
   const int precision = element.precision < 0 ? MPI_UNDEFINED : element.precision;
   const int range = element.range < 0 ? MPI_UNDEFINED : element.range;
   MPI_Datatype type = MPI_DATATYPE_NULL;

@@ -15,7 +15,8 @@ namespace {
 /// A dataset that is written, reopened for reading, and then removed.
 struct Dataset {
   ::adios2::ADIOS adios;
-  std::string path = std::filesystem::temp_directory_path() / ("typeflat-" + std::to_string(getpid()) + ".bp");
+  std::string path =
+      std::filesystem::temp_directory_path() / ("typeflat-" + std::to_string(getpid()) + ".bp");
   ::adios2::IO io = adios.DeclareIO("write");
   ::adios2::Engine engine = io.Open(path, ::adios2::Mode::Write);
 
@@ -33,16 +34,20 @@ struct Dataset {
 TEST_CASE("a strided, multi-block HDF5 selection is read back by ADIOS2") {
   using Sizes = std::array<hsize_t, 2>;
   const hdf5::Handle dataspace(H5Screate_simple(2, Sizes{8, 10}.data(), nullptr), "H5Screate_simple");
-  H5Sselect_hyperslab(dataspace.get(), H5S_SELECT_SET, Sizes{1, 0}.data(), Sizes{4, 4}.data(), Sizes{2, 3}.data(), Sizes{2, 2}.data());
-  H5Sselect_hyperslab(dataspace.get(), H5S_SELECT_OR, Sizes{0, 1}.data(), nullptr, Sizes{2, 2}.data(), nullptr);
+  H5Sselect_hyperslab(dataspace.get(), H5S_SELECT_SET, Sizes{1, 0}.data(), Sizes{4, 4}.data(),
+                      Sizes{2, 3}.data(), Sizes{2, 2}.data());
+  H5Sselect_hyperslab(dataspace.get(), H5S_SELECT_OR, Sizes{0, 1}.data(), nullptr, Sizes{2, 2}.data(),
+                      nullptr);
   std::vector<long double> array(80);
   for (std::size_t i = 0; i < array.size(); ++i) array[i] = static_cast<long double>(i + 1) / 3;
   std::vector<long double> selected(at(H5Sget_select_npoints(dataspace.get())));
-  H5Dgather(dataspace.get(), array.data(), H5T_NATIVE_LDOUBLE, selected.size() * sizeof(long double), selected.data(), nullptr, nullptr);
+  H5Dgather(dataspace.get(), array.data(), H5T_NATIVE_LDOUBLE, selected.size() * sizeof(long double),
+            selected.data(), nullptr, nullptr);
 
   Dataset dataset;
   const Selection selection = hdf5::selection_of(dataspace.get());
-  adios2::put(dataset.engine, dataset.io.DefineVariable<long double>("a", {8, 10}, {0, 0}, {8, 10}), selection, selected.data());
+  adios2::put(dataset.engine, dataset.io.DefineVariable<long double>("a", {8, 10}, {0, 0}, {8, 10}),
+              selection, selected.data());
   dataset.reopen();
   auto variable = dataset.io.InquireVariable<long double>("a");
   CHECK(variable.Type() == adios2::type_name_of(hdf5::element_of(H5T_NATIVE_LDOUBLE)));
@@ -50,7 +55,8 @@ TEST_CASE("a strided, multi-block HDF5 selection is read back by ADIOS2") {
   variable.SetSelection({{0, 0}, {8, 10}});
   dataset.engine.Get(variable, found.data(), ::adios2::Mode::Sync);
   const Numbers offsets = element_offsets(selection.layout(Layout::of<char>()), 1);
-  for (std::size_t i = 0; i < array.size(); ++i) CHECK(found[i] == (std::ranges::count(offsets, i) == 1 ? array[i] : 0));
+  for (std::size_t i = 0; i < array.size(); ++i)
+    CHECK(found[i] == (std::ranges::count(offsets, i) == 1 ? array[i] : 0));
   CHECK(offsets.size() == 27);
 }
 
@@ -64,13 +70,16 @@ TEST_CASE("random selections are put and got") {
     Numbers everything(at(shape.element_count()));
     std::iota(everything.begin(), everything.end(), 0);
     Dataset dataset;
-    const auto define = [&](const char* name) { return dataset.io.DefineVariable<int64_t>(name, sizes, ::adios2::Dims(sizes.size()), sizes); };
+    const auto define = [&](const char* name) {
+      return dataset.io.DefineVariable<int64_t>(name, sizes, ::adios2::Dims(sizes.size()), sizes);
+    };
     dataset.engine.Put(define("all"), everything.data(), ::adios2::Mode::Sync);
     adios2::put(dataset.engine, define("some"), selection, offsets.data());
     dataset.reopen();
     for (const char* name : {"all", "some"}) {
       Numbers found(offsets.size(), -1);
-      if (!offsets.empty()) adios2::get(dataset.engine, dataset.io.InquireVariable<int64_t>(name), selection, found.data());
+      if (!offsets.empty())
+        adios2::get(dataset.engine, dataset.io.InquireVariable<int64_t>(name), selection, found.data());
       REQUIRE(found == offsets);
     }
   }
@@ -80,7 +89,9 @@ TEST_CASE("types and strings keep their whole value") {
   Dataset dataset;
   const std::string text(300, 'x');
   adios2::put(dataset.engine, dataset.io.DefineVariable<std::string>("text"), Selection::all({}), &text);
-  CHECK_ERROR(adios2::put(dataset.engine, dataset.io.DefineVariable<char>("c", {3}, {0}, {3}), Selection::all({4}), text.data()), Arg, "dimension 0");
+  CHECK_ERROR(adios2::put(dataset.engine, dataset.io.DefineVariable<char>("c", {3}, {0}, {3}),
+                          Selection::all({4}), text.data()),
+              Arg, "dimension 0");
   dataset.reopen();
   std::string found;
   adios2::get(dataset.engine, dataset.io.InquireVariable<std::string>("text"), Selection::all({}), &found);

@@ -21,7 +21,8 @@ void check_against_hdf5(Random& random, const Selection& selection, hid_t datasp
   Bytes packed(at(layout.size()));
   Bytes gathered(packed.size());
   pack(layout, ours.data(), 1, packed);
-  REQUIRE(H5Dgather(dataspace, ours.data(), H5T_NATIVE_INT, gathered.size(), gathered.data(), nullptr, nullptr) >= 0);
+  REQUIRE(H5Dgather(dataspace, ours.data(), H5T_NATIVE_INT, gathered.size(), gathered.data(), nullptr,
+                    nullptr) >= 0);
   REQUIRE(same(packed, gathered));
 
   Bytes theirs = ours;
@@ -49,7 +50,7 @@ TEST_CASE("selections become dataspaces and come back") {
 }
 
 TEST_CASE("HDF5's own set operations and offsets are followed") {
- int corrupted = 0;
+  int corrupted = 0;
   for (const int64_t seed : seeds(600)) {
     Random random(seed);
     INFO("seed " << seed);
@@ -57,15 +58,23 @@ TEST_CASE("HDF5's own set operations and offsets are followed") {
     if (shape.rank() == 0) continue;
     Sizes sizes = sizes_of(shape.sizes());
     for (hsize_t& size : sizes) size += 2;
-    const Handle dataspace(H5Screate_simple(static_cast<int>(shape.rank()), sizes.data(), nullptr), "H5Screate_simple");
+    const Handle dataspace(H5Screate_simple(static_cast<int>(shape.rank()), sizes.data(), nullptr),
+                           "H5Screate_simple");
     for (int64_t i = 0, slabs = random.between(1, 3); i < slabs; ++i) {
       const Hyperslab slab = random_hyperslab(random, shape);
-      const H5S_seloper_t operation = i == 0 ? H5S_SELECT_SET : random.pick({H5S_SELECT_OR, H5S_SELECT_AND, H5S_SELECT_XOR, H5S_SELECT_NOTB});
-      H5Sselect_hyperslab(dataspace.get(), operation, sizes_of(slab.start).data(), sizes_of(slab.stride).data(), sizes_of(slab.count).data(), sizes_of(slab.block).data());
+      const H5S_seloper_t operation =
+          i == 0 ? H5S_SELECT_SET
+                 : random.pick({H5S_SELECT_OR, H5S_SELECT_AND, H5S_SELECT_XOR, H5S_SELECT_NOTB});
+      H5Sselect_hyperslab(dataspace.get(), operation, sizes_of(slab.start).data(),
+                          sizes_of(slab.stride).data(), sizes_of(slab.count).data(),
+                          sizes_of(slab.block).data());
     }
-    if (random.one_in(6)) H5Sselect_elements(dataspace.get(), H5S_SELECT_SET, 1, sizes_of(random_hyperslab(random, shape).start).data());
+    if (random.one_in(6))
+      H5Sselect_elements(dataspace.get(), H5S_SELECT_SET, 1,
+                         sizes_of(random_hyperslab(random, shape).start).data());
     if (random.one_in(2)) H5Soffset_simple(dataspace.get(), std::vector<hssize_t>(shape.rank(), 2).data());
-    if (mismatch([&] { hdf5::selection_of(dataspace.get()); }, ErrorClass::Arg, "HDF5 contradicts itself").empty()) {
+    if (mismatch([&] { hdf5::selection_of(dataspace.get()); }, ErrorClass::Arg, "HDF5 contradicts itself")
+            .empty()) {
       ++corrupted;
     } else {
       check_against_hdf5(random, hdf5::selection_of(dataspace.get()), dataspace.get());
@@ -100,10 +109,12 @@ TEST_CASE("datatypes become Layouts and elements") {
   const Layout layout = hdf5::layout_of(record.get());
   CHECK(layout.segment_list() == List{{0, 24}, {32, 13}, {48, 4}});
   CHECK(layout.extent() == 64);
-  CHECK(layout.element_types() == std::vector<ElementCount>{{Basic::Double, 3}, {Basic::Int64, 1}, {Basic::Char, 5}, {Basic::Byte, 4}});
+  CHECK(layout.element_types() ==
+        std::vector<ElementCount>{{Basic::Double, 3}, {Basic::Int64, 1}, {Basic::Char, 5}, {Basic::Byte, 4}});
 
   using enum Basic;
-  for (const Basic basic : {Byte, Char, Int8, Uint8, Short, UnsignedShort, Int, Unsigned, Int64, Uint64, Float, Double, LongDouble, DoubleComplex}) {
+  for (const Basic basic : {Byte, Char, Int8, Uint8, Short, UnsignedShort, Int, Unsigned, Int64, Uint64,
+                            Float, Double, LongDouble, DoubleComplex}) {
     CHECK(hdf5::element_of(hdf5::datatype_of(basic).get()) == basic);
   }
   CHECK(H5Tequal(hdf5::datatype_of(DoublePrecision).get(), H5T_NATIVE_DOUBLE) > 0);

@@ -32,7 +32,9 @@ TEST_CASE("a bad argument on one rank fails on all, and changes nothing") {
       File(MPI_COMM_WORLD, scratch.path(), MPI_MODE_RDWR, Info{{"cb_nodes", is_last() ? "many" : "1"}}.get()),
       InfoValue, "cb_nodes is \"many\"");
   const std::string fresh = scratch.path() + ".new";
-  CHECK_ERROR(File(MPI_COMM_WORLD, is_last() ? fresh + "/file" : fresh + "0", MPI_MODE_RDWR | MPI_MODE_CREATE | MPI_MODE_EXCL), NoSuchFile, fresh);
+  CHECK_ERROR(File(MPI_COMM_WORLD, is_last() ? fresh + "/file" : fresh + "0",
+                   MPI_MODE_RDWR | MPI_MODE_CREATE | MPI_MODE_EXCL),
+              NoSuchFile, fresh);
   CHECK_FALSE(std::filesystem::exists(fresh + "0"));
   File file(MPI_COMM_WORLD, scratch.path(), MPI_MODE_RDWR);
   interleave(file, world_size());

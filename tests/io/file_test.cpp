@@ -220,8 +220,8 @@ TEST_CASE("access modes create, refuse and delete") {
   int value = 1;
   file.write_all(&value, 1, MPI_INT);
   file.set_view(MPI_DISPLACEMENT_CURRENT, MPI_INT, MPI_INT);
- file.write_all(&value, 1, MPI_INT);
- CHECK(std::filesystem::file_size(path) == 8);
+  file.write_all(&value, 1, MPI_INT);
+  CHECK(std::filesystem::file_size(path) == 8);
   CHECK_ERROR(file.seek(0), UnsupportedOperation, "MPI_MODE_SEQUENTIAL");
   CHECK_ERROR(file.read_all(&value, 1, MPI_INT), Access, "write-only");
   file.close();
@@ -254,8 +254,8 @@ TEST_CASE("external32 files have the standard's sizes and byte order", "[2]") {
   CHECK(file.read(pairs.data(), 3, MPI_SHORT_INT) == 14);
   CHECK(pairs == std::array<std::pair<short, int>, 3>{{{0, 0x10000}, {2, -1}, {-1, 0}}});
   file.set_view(0, MPI_BYTE, MPI_SHORT_INT, "external32");
- CHECK(deserialize(serialize(file.get_view().filetype)).extent() == 6);
- CHECK_ERROR(file.set_view(0, Layout::of<long>(), MPI_LONG, "external32"), Type, "takes 4 bytes");
+  CHECK(deserialize(serialize(file.get_view().filetype)).extent() == 6);
+  CHECK_ERROR(file.set_view(0, Layout::of<long>(), MPI_LONG, "external32"), Type, "takes 4 bytes");
 }
 
 #if defined(MPICH_VERSION) && MPI_VERSION < 5
@@ -263,7 +263,10 @@ TEST_CASE("MPI_UB bounds an external32 filetype") {
   HostTypes host;
   const ScratchFile scratch({}, MPI_COMM_SELF);
   File file(MPI_COMM_SELF, scratch.path(), MPI_MODE_RDWR);
-  file.set_view(0, MPI_INT, host.make(MPI_Type_create_struct, 2, Ints{1, 1}, HostTypes::Addresses{0, 8}, std::vector{MPI_INT, MPI_UB}), "external32");
+  file.set_view(0, MPI_INT,
+                host.make(MPI_Type_create_struct, 2, Ints{1, 1}, HostTypes::Addresses{0, 8},
+                          std::vector{MPI_INT, MPI_UB}),
+                "external32");
   file.write(Ints{1, 2}.data(), 2, MPI_INT);
   CHECK(same(scratch.contents(), from_hex("000000010000000000000002")));
 }
@@ -272,7 +275,8 @@ TEST_CASE("MPI_UB bounds an external32 filetype") {
 TEST_CASE("a window that every rank wants is not gathered once for each") {
   constexpr int n = 1 << 19;
   const ScratchFile scratch(bytes_of(counting(n)));
-  File file(MPI_COMM_WORLD, scratch.path(), MPI_MODE_RDONLY, Info{{"typeflat_exchange", "enable"}, {"cb_buffer_size", "2097152"}, {"cb_nodes", "1"}}.get());
+  File file(MPI_COMM_WORLD, scratch.path(), MPI_MODE_RDONLY,
+            Info{{"typeflat_exchange", "enable"}, {"cb_buffer_size", "2097152"}, {"cb_nodes", "1"}}.get());
   Ints values(n);
   file.read_all(values.data(), n, MPI_INT);
   CHECK(std::ranges::equal(values, counting(n)));

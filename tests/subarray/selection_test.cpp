@@ -7,7 +7,9 @@
 namespace typeflat::test {
 namespace {
 
-Numbers offsets_of(const Selection& selection) { return element_offsets(selection.layout(Layout::of<int>()), 4); }
+Numbers offsets_of(const Selection& selection) {
+  return element_offsets(selection.layout(Layout::of<int>()), 4);
+}
 
 TEST_CASE("random selections agree with a bitmap") {
   for (const int64_t seed : seeds(1500)) {
@@ -21,13 +23,16 @@ TEST_CASE("random selections agree with a bitmap") {
     if (offsets.empty()) continue;
 
     Box bounds{model_coordinates(shape, offsets[0]), Coordinates::filled(shape.rank(), 1)};
-    for (const int64_t offset : offsets) bounds = bounding_box(bounds, {model_coordinates(shape, offset), Coordinates::filled(shape.rank(), 1)});
+    for (const int64_t offset : offsets)
+      bounds = bounding_box(bounds, {model_coordinates(shape, offset), Coordinates::filled(shape.rank(), 1)});
     REQUIRE(selection.bounds() == bounds);
     REQUIRE(selection.is_box() == (offsets == offsets_in(shape, bounds)));
-    if (const auto slab = selection.as_hyperslab()) REQUIRE(offsets_of(Selection::hyperslab(shape, *slab)) == offsets);
+    if (const auto slab = selection.as_hyperslab())
+      REQUIRE(offsets_of(Selection::hyperslab(shape, *slab)) == offsets);
 
     Numbers covered;
-    for (const Box& box : selection.boxes()) std::ranges::copy(offsets_of(Selection::box(shape, box)), std::back_inserter(covered));
+    for (const Box& box : selection.boxes())
+      std::ranges::copy(offsets_of(Selection::box(shape, box)), std::back_inserter(covered));
     std::ranges::sort(covered);
     REQUIRE(std::ranges::equal(covered, std::set(offsets.begin(), offsets.end())));
   }
@@ -67,8 +72,12 @@ TEST_CASE("chunks share out a selection") {
 TEST_CASE("regular selections stay symbolic") {
   constexpr int64_t n = 1000000;
   const Shape shape{4 * n, 4 * n};
-  const auto every = [&](int64_t start, int64_t stride) { return Selection::hyperslab(shape, {{start, 0}, {stride, 4}, {4 * n / stride, n}, {}}); };
-  const auto is_regular = [](const Selection& selection, int64_t count) { return selection.as_hyperslab() && selection.element_count() == count; };
+  const auto every = [&](int64_t start, int64_t stride) {
+    return Selection::hyperslab(shape, {{start, 0}, {stride, 4}, {4 * n / stride, n}, {}});
+  };
+  const auto is_regular = [](const Selection& selection, int64_t count) {
+    return selection.as_hyperslab() && selection.element_count() == count;
+  };
   CHECK(every(0, 4).layout(Layout::of<double>()).segment_count() == n * n);
   CHECK(is_regular(every(0, 4) | every(2, 4), 2 * n * n));
   CHECK(is_regular(every(0, 4) & every(0, 10), n * n / 5));
@@ -76,7 +85,9 @@ TEST_CASE("regular selections stay symbolic") {
   CHECK((Selection::all(shape) ^ Selection::box(shape, {{0, 0}, {n, 4 * n}})).is_box());
   CHECK(*every(1, 4).boxes().begin() == Box{{1, 0}, {1, 1}});
   int chunks = 0;
-  Chunking(shape, {8, 8}).for_each(Selection::hyperslab(shape, {{0, 0}, {n, n}, {4, 4}, {}}), Layout::of<int>(), [&](const ChunkPart&) { ++chunks; });
+  Chunking(shape, {8, 8})
+      .for_each(Selection::hyperslab(shape, {{0, 0}, {n, n}, {4, 4}, {}}), Layout::of<int>(),
+                [&](const ChunkPart&) { ++chunks; });
   CHECK(chunks == 16);
 }
 
@@ -105,7 +116,9 @@ TEST_CASE("a decomposition gives each element to one rank") {
     const Shape shape = random_shape(random, random.pick({Order::C, Order::Fortran}));
     std::array<Coordinates, 3> settings{shape.sizes(), shape.sizes(), shape.sizes()};
     auto& [grid, ghosts, cycle] = settings;
-    for (std::size_t i = 0; i < shape.rank(); ++i) std::tie(grid[i], ghosts[i], cycle[i]) = std::tuple{random.between(1, 3), random.between(0, 2), random.between(0, 3)};
+    for (std::size_t i = 0; i < shape.rank(); ++i)
+      std::tie(grid[i], ghosts[i], cycle[i]) =
+          std::tuple{random.between(1, 3), random.between(0, 2), random.between(0, 3)};
     Numbers owners(at(shape.element_count()));
     for (int64_t rank = 0; rank < Shape(grid).element_count(); ++rank) {
       const Decomposition part(shape, grid, rank, ghosts, cycle);
@@ -129,11 +142,13 @@ TEST_CASE("boxes are copied and filled", "[kernels]") {
   for (const int64_t seed : seeds(300)) {
     Random random(seed);
     INFO("seed " << seed);
-    const Shape from = random.one_in(10) ? Shape{90, 130} : random_shape(random, random.pick({Order::C, Order::Fortran}));
+    const Shape from =
+        random.one_in(10) ? Shape{90, 130} : random_shape(random, random.pick({Order::C, Order::Fortran}));
     const Box box = random_box(random, from);
     Box place = box;
     Coordinates sizes = box.count;
-    for (std::size_t i = 0; i < sizes.size(); ++i) sizes[i] += (place.start[i] = random.between(0, 1)) + random.between(0, 1);
+    for (std::size_t i = 0; i < sizes.size(); ++i)
+      sizes[i] += (place.start[i] = random.between(0, 1)) + random.between(0, 1);
     const Shape to(sizes, random.pick({Order::C, Order::Fortran}));
     const int64_t size = random.pick<int64_t>({1, 4, 8, 12, 40});
     Numbers read;
@@ -170,8 +185,10 @@ TEST_CASE("bad selections name the dimension") {
   CHECK_ERROR(Selection::box(shape, {{0, 4}, {1, 3}}), Arg, "dimension 1: start 4, count 3, size 6");
   CHECK_ERROR(Selection::box(shape, {{0}, {1}}), Arg, "start has 1 dimensions, not 2");
   CHECK_ERROR(Selection::box(shape, {{0, 0}, {-1, 1}}), Count, "negative in dimension 0");
-  CHECK_ERROR(Selection::hyperslab(shape, {{0, 0}, {1, 2}, {1, 2}, {1, 3}}), Arg, "blocks overlap in dimension 1");
-  CHECK_ERROR(Selection::hyperslab(shape, {{0, 0}, {INT64_MAX, 1}, {3, 1}, {}}), ValueTooLarge, "overflow in dimension 0");
+  CHECK_ERROR(Selection::hyperslab(shape, {{0, 0}, {1, 2}, {1, 2}, {1, 3}}), Arg,
+              "blocks overlap in dimension 1");
+  CHECK_ERROR(Selection::hyperslab(shape, {{0, 0}, {INT64_MAX, 1}, {3, 1}, {}}), ValueTooLarge,
+              "overflow in dimension 0");
   CHECK_ERROR(Selection::points(shape, {0, 0, 3, 6}), Arg, "point 1 is outside the array in dimension 1");
   CHECK_ERROR(Selection::all(shape) | Selection::all({4, 7}), Arg, "differ in dimension 1: 6 and 7");
   CHECK_ERROR(Shape({INT64_MAX, 2}), ValueTooLarge, "overflow in dimension 0");
@@ -179,7 +196,8 @@ TEST_CASE("bad selections name the dimension") {
   CHECK_ERROR(Chunking(shape, {2, 0}), Arg, "dimension 1");
   CHECK_ERROR(Decomposition(shape, {2, 2}, 0, {3, 0}).edge(0, 1), Arg, "in dimension 0, 3 ghost cells");
   Bytes memory(24);
-  CHECK_ERROR(copy_box(shape, memory.data(), shape.box(), {4, 5}, memory.data(), {0, 0}, 1), Arg, "dimension 1");
+  CHECK_ERROR(copy_box(shape, memory.data(), shape.box(), {4, 5}, memory.data(), {0, 0}, 1), Arg,
+              "dimension 1");
 }
 
 }  // namespace

@@ -26,7 +26,8 @@ Numbers combined(const Shape& shape, const Numbers& a, const Numbers& b, int64_t
   const std::vector<bool> y = bitmap_of(shape, b);
   Numbers offsets;
   for (std::size_t i = 0; i < x.size(); ++i) {
-    if (std::array{x[i] || y[i], x[i] && y[i], x[i] && !y[i], x[i] != y[i]}[at(operation)]) offsets.push_back(static_cast<int64_t>(i));
+    if (std::array{x[i] || y[i], x[i] && y[i], x[i] && !y[i], x[i] != y[i]}[at(operation)])
+      offsets.push_back(static_cast<int64_t>(i));
   }
   return offsets;
 }
@@ -44,7 +45,8 @@ Chosen random_points(Random& random, const Shape& shape) {
 Chosen random_boxes(Random& random, const Shape& shape) {
   std::vector<Box> boxes(at(random.between(1, 6)));
   Numbers offsets;
-  for (Box& box : boxes) offsets = combined(shape, offsets, offsets_in(shape, box = random_box(random, shape)), 0);
+  for (Box& box : boxes)
+    offsets = combined(shape, offsets, offsets_in(shape, box = random_box(random, shape)), 0);
   return {Selection::boxes(shape, boxes), offsets};
 }
 
@@ -61,7 +63,8 @@ Coordinates model_coordinates(const Shape& shape, int64_t offset) {
 }
 
 Numbers offsets_in(const Shape& shape, const Box& box) {
-  return offsets_where(shape, [&](std::size_t i, int64_t x) { return x >= box.start[i] && x < box.start[i] + box.count[i]; });
+  return offsets_where(
+      shape, [&](std::size_t i, int64_t x) { return x >= box.start[i] && x < box.start[i] + box.count[i]; });
 }
 
 Numbers element_offsets(const Layout& layout, int64_t size) {
@@ -105,7 +108,11 @@ Chosen random_selection(Random& random, const Shape& shape, int depth) {
     const auto [a, in_a] = random_selection(random, shape, depth - 1);
     const auto [b, in_b] = random_selection(random, shape, depth - 1);
     const int64_t operation = random.between(0, 3);
-    return {operation == 0 ? a | b : operation == 1 ? a & b : operation == 2 ? a - b : a ^ b, combined(shape, in_a, in_b, operation)};
+    return {operation == 0   ? a | b
+            : operation == 1 ? a & b
+            : operation == 2 ? a - b
+                             : a ^ b,
+            combined(shape, in_a, in_b, operation)};
   }
   const int64_t kind = random.between(0, 11);
   if (kind == 0) return {Selection::none(shape), {}};
@@ -114,7 +121,8 @@ Chosen random_selection(Random& random, const Shape& shape, int depth) {
   if (kind <= 5) return random_boxes(random, shape);
   const Hyperslab slab = random_hyperslab(random, shape);
   return {Selection::hyperslab(shape, slab), offsets_where(shape, [&](std::size_t i, int64_t x) {
-            return x >= slab.start[i] && (x - slab.start[i]) / slab.stride[i] < slab.count[i] && (x - slab.start[i]) % slab.stride[i] < slab.block[i];
+            return x >= slab.start[i] && (x - slab.start[i]) / slab.stride[i] < slab.count[i] &&
+                   (x - slab.start[i]) % slab.stride[i] < slab.block[i];
           })};
 }
 

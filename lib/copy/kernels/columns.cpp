@@ -67,7 +67,11 @@ void by_panels(const Step& step, std::byte* memory, std::byte* packed, int64_t f
       }
       for (int64_t row = 0, taken = 0; row < body.count; row += taken) {
         taken = body.count - row < 2 * panel_rows ? body.count - row : panel_rows;
-        Mover::move(step, Panel<EvenRows>{in_memory + (row * body.stride), in_packed + (row * step.length), {body.stride}, taken, columns});
+        Mover::move(step, Panel<EvenRows>{in_memory + (row * body.stride),
+                                          in_packed + (row * step.length),
+                                          {body.stride},
+                                          taken,
+                                          columns});
       }
     }
   }
@@ -97,9 +101,10 @@ struct Columns {
     for (int64_t column = 0; column < local.columns; ++column) {
       auto in_memory = addresses(local.memory + (column * stride), local.offsets, 0);
       std::byte* packed = local.packed + (column * unit_size);
-      in_batches<Run::is_short ? 4 : 1>(local.rows, [&](int64_t) { return in_memory(); }, [&](int64_t, std::byte* run) HWY_ATTR {
-        transfer<Dir, Run>(run, std::exchange(packed, packed + length), length, order);
-      });
+      in_batches<Run::is_short ? 4 : 1>(
+          local.rows, [&](int64_t) { return in_memory(); },
+          [&](int64_t, std::byte* run)
+              HWY_ATTR { transfer<Dir, Run>(run, std::exchange(packed, packed + length), length, order); });
     }
   }
   static constexpr Kernel run = by_panels<Columns>;
@@ -137,7 +142,8 @@ struct Transpose {
     if constexpr (Lanes * size < 16 || Lanes == 1) {
       Columns<Dir, ShortRun<size>, Plain>::move(step, panel);
     } else {
-      if (panel.rows < Lanes || panel.columns < Lanes) return Transpose<Dir, Size, Lanes / 2>::move(step, panel);
+      if (panel.rows < Lanes || panel.columns < Lanes)
+        return Transpose<Dir, Size, Lanes / 2>::move(step, panel);
       const auto [memory, packed, offsets, rows, columns] = panel;
       const EvenRows packed_columns{step.unit_size};
       for (int64_t next_column = 0; next_column < columns; next_column += Lanes) {
@@ -168,7 +174,7 @@ Kernels choose_columns(int64_t length, [[maybe_unused]] int64_t stride, bool swa
     if (length == 2) return transposes<2>;
     if (length == 4) return transposes<4>;
     if (length == 8) return transposes<8>;
- if (length == 16) return transposes<16>;
+    if (length == 16) return transposes<16>;
   }
 #endif
   return for_length<Columns>(length, swap);

@@ -109,7 +109,8 @@ HWY_INLINE Bytes<Width> unzip(Bytes<Width> low, Bytes<Width> high) {
     const auto b = hn::BitCast(tag, high);
     return hn::BitCast(Tag<Width>(), Odd ? hn::ConcatOdd(tag, b, a) : hn::ConcatEven(tag, b, a));
   } else if constexpr (Width == 32) {
-    return Odd ? hn::ConcatUpperUpper(Tag<Width>(), high, low) : hn::ConcatLowerLower(Tag<Width>(), high, low);
+    return Odd ? hn::ConcatUpperUpper(Tag<Width>(), high, low)
+               : hn::ConcatLowerLower(Tag<Width>(), high, low);
   } else {
 #if TYPEFLAT_MASKS
     return {_mm512_maskz_shuffle_i64x2(0xff, low.raw, high.raw, Odd ? 0xdd : 0x88)};
