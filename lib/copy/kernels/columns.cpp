@@ -56,17 +56,20 @@ template <class Mover>
 void by_panels(const Step& step, std::byte* memory, std::byte* packed, int64_t first, int64_t count,
                int64_t rows, int64_t row_stride) {
   const Node& body = *step.body;
+  // A matrix beyond the caches goes in panels that are long on both sides, and few enough pages for the TLB.
+  const int64_t height = body.span() > (int64_t{8} << 20) ? 4 * panel_rows : panel_rows;
+  const int64_t width = std::min<int64_t>(step.block, 256);
   for (; rows > 0; --rows, memory += row_stride, packed += step.size) {
-    for (int64_t done = 0; done < count; done += step.block) {
+    for (int64_t done = 0; done < count; done += width) {
       std::byte* const in_memory = memory + ((first + done) * step.stride);
       std::byte* const in_packed = packed + (done * step.unit_size);
-      const int64_t columns = std::min(step.block, count - done);
+      const int64_t columns = std::min(width, count - done);
       if (body.kind != Kind::Repeat || body.depth != 1) {
         by_listed_panels<Mover>(step, {in_memory, in_packed, nullptr, 0, columns});
         continue;
       }
       for (int64_t row = 0, taken = 0; row < body.count; row += taken) {
-        taken = body.count - row < 2 * panel_rows ? body.count - row : panel_rows;
+        taken = body.count - row < 2 * height ? body.count - row : height;
         Mover::move(step, Panel<EvenRows>{in_memory + (row * body.stride),
                                           in_packed + (row * step.length),
                                           {body.stride},
