@@ -119,20 +119,21 @@ struct Columns {
 template <int Size, std::size_t Lanes, class From, class To>
 HWY_INLINE void transpose_tile(From from, To to) {
   constexpr int width = Size * Lanes;
-  std::array<Bytes<width>, Lanes> tile;
+  // NOLINTNEXTLINE(*-avoid-c-arrays): std::array's constructor is not compiled for this target.
+  Bytes<width> tiles[2][Lanes];
+  std::size_t now = 0;
 #pragma GCC unroll 16
-  for (std::size_t i = 0; i < Lanes; ++i) tile[i] = load<width>(from());
+  for (std::size_t i = 0; i < Lanes; ++i) tiles[now][i] = load<width>(from());
 #pragma GCC unroll 4
-  for (std::size_t round = 1; round < Lanes; round *= 2) {
-    const auto before = tile;
+  for (std::size_t round = 1; round < Lanes; round *= 2, now ^= 1) {
 #pragma GCC unroll 8
     for (std::size_t i = 0; i < Lanes / 2; ++i) {
-      tile[i] = unzip<Size, width, false>(before[2 * i], before[(2 * i) + 1]);
-      tile[i + (Lanes / 2)] = unzip<Size, width, true>(before[2 * i], before[(2 * i) + 1]);
+      tiles[now ^ 1][i] = unzip<Size, width, false>(tiles[now][2 * i], tiles[now][(2 * i) + 1]);
+      tiles[now ^ 1][i + (Lanes / 2)] = unzip<Size, width, true>(tiles[now][2 * i], tiles[now][(2 * i) + 1]);
     }
   }
 #pragma GCC unroll 16
-  for (std::size_t i = 0; i < Lanes; ++i) store<width>(tile[i], to());
+  for (std::size_t i = 0; i < Lanes; ++i) store<width>(tiles[now][i], to());
 }
 
 /// The last tile of each direction overlaps the one before, so there are no edges.
