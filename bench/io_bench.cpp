@@ -191,14 +191,13 @@ void race_cycles(Figures& figures, const std::string& name, int64_t size) {
   for (int round = 0; round < (size < mib ? 201 : 31); ++round) {
     for (const auto& [method, io] : {std::pair("default", &host_io), std::pair("file", &file_io)}) {
       for (const auto& [direction, bytes] : calls) {
-        samples[direction + method].push_back(
-            time_collective([&, io = io, is_write = direction == "write_", bytes = bytes] {
-              HostTypes host;
-              const Workload work = make_workload(host, name, bytes);
-              io->view(work);
-              is_write ? io->write(work, memory.data())
-                       : io->read(work, shared_buffer(1, std::ssize(memory)).data());
-            }));
+        samples[direction + method].push_back(time_collective([&] {
+          HostTypes host;
+          const Workload work = make_workload(host, name, bytes);
+          io->view(work);
+          direction == "write_" ? io->write(work, memory.data())
+                                : io->read(work, shared_buffer(1, std::ssize(memory)).data());
+        }));
       }
     }
   }

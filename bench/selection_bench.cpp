@@ -60,8 +60,8 @@ void unite(Figures& figures, int64_t count) {
 #ifdef TYPEFLAT_BENCH_HDF5
 Selection selection_named(const std::string& kind, int64_t side) {
   const Shape shape{side, side};
-  const Selection strided = Selection::hyperslab(shape, {{0, 1}, {2, 3}, {side / 2, side / 3}, {1, 1}});
-  const Selection blocks = Selection::hyperslab(shape, {{1, 1}, {8, 8}, {side / 8, side / 8}, {5, 5}});
+  Selection strided = Selection::hyperslab(shape, {{0, 1}, {2, 3}, {side / 2, side / 3}, {1, 1}});
+  Selection blocks = Selection::hyperslab(shape, {{1, 1}, {8, 8}, {side / 8, side / 8}, {5, 5}});
   if (kind == "strided") return strided;
   if (kind == "blocks") return blocks;
   if (kind == "two_slabs")

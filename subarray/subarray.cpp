@@ -59,7 +59,7 @@ Axis distributed_axis(const DistributedDimension& dimension, int64_t coordinate,
       block = requested;
     }
   }
-  const auto capped = [size = size, block](int64_t blocks) {
+  const auto capped = [&](int64_t blocks) {
     return block > 0 && blocks > size / block ? size : blocks * block;
   };
   return {size, capped(coordinate), std::min(block, size), capped(processes)};

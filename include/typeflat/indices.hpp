@@ -18,7 +18,7 @@ class Indices {
   template <std::ranges::contiguous_range Range, class T = std::ranges::range_value_t<Range>>
     requires(std::signed_integral<T> && (sizeof(T) == 4 || sizeof(T) == 8))
   Indices(const Range& values)  // NOLINT(google-explicit-constructor)
-      : Indices(std::ranges::data(values), std::ranges::size(values), sizeof(T)) {}
+      : Indices(std::ranges::data(values), static_cast<std::size_t>(std::ranges::size(values)), sizeof(T)) {}
 
   Indices(std::initializer_list<std::int64_t> values) : Indices(values.begin(), values.size(), 8) {}
 

@@ -18,7 +18,7 @@ void run_loops(std::span<const SharedLoop> loops, const Step& step, std::byte* f
 
 void copy_loops(int64_t length, std::span<const SharedLoop> loops, const std::byte* from, std::byte* to) {
   // Building a Step and choosing its kernel would take as long as a small copy.
-  thread_local Step reused;
+  static thread_local Step reused;
   static const auto for_short_runs = [] {
     target();
     std::array<Kernels, 129> all{};
