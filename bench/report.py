@@ -87,10 +87,14 @@ def print_tables(cases: list[Case]) -> None:
                 f"GB/s, {group} shapes, {label}", head, map(pack_row, named(cases, "pack", group, None, size))
             )
     rows: Iterable[list[object]] = (
-        [*c.name[1:], *(c.gain(d + way, f"{d}_hdf5") for way in ("_once", "") for d in DIRECTIONS)]
+        [*c.name[1:], *(c.gain(d + way, f"{d}_hdf5") for way in ("_once", "_limit", "") for d in DIRECTIONS)]
         for c in named(cases, "hdf5")
     )
-    table("Gain over HDF5", "selection, side, gather, scatter, Layout kept: gather, scatter", rows)
+    table(
+        "Gain over HDF5",
+        "selection, side, gather, scatter, limit: gather, scatter, Layout kept: gather, scatter",
+        rows,
+    )
     rows = (
         [c.name[1], c.gain("copy", "copy_loop"), c.gain("fill", "fill_loop")] for c in named(cases, "box")
     )
@@ -264,7 +268,11 @@ def io_targets(cases: list[Case]) -> Iterator[Target]:
 
 
 def selection_targets(cases: list[Case]) -> Iterator[Target]:
-    for ours, label in (("_once", "conversion included"), ("", "Layout kept")):
+    for ours, label in (
+        ("_once", "conversion included"),
+        ("_limit", "only asked of HDF5"),
+        ("", "Layout kept"),
+    ):
         values = gains(named(cases, "hdf5"), ours, "_hdf5")
         yield Target(f"HDF5 selections, {label}: mean gain", values, geometric_mean, ">=", 3)
         yield Target("  least gain", values, min, ">=", 1)

@@ -1,4 +1,4 @@
-#include <cstring>
+
 
 #include "harness.hpp"
 
@@ -37,14 +37,19 @@ void race_boxes(Figures& figures, int64_t n) {
     }
   };
   const double value = 1.5;
-  race(figures,
-       {{"copy", [&] { copy_box(from, source.data(), box, to, results[0].data(), place.start, 8); }},
-        {"copy_loop", [&] { loop(results[1].data(), [in = source.data()](int64_t i) { return in[i]; }); }}});
-  require(results[0] == results[1], "box copy");
-  race(figures,
-       {{"fill", [&] { fill_box(to, results[0].data(), place, std::as_bytes(std::span(&value, 1))); }},
-        {"fill_loop", [&] { loop(results[1].data(), [value](int64_t) { return value; }); }}});
-  require(results[0] == results[1], "box fill");
+  // Both write to one array while they are timed, since arrays differ in their pages.
+  const auto compare = [&](const std::string& name, const auto& ours, const auto& value_at) {
+    ours();
+    loop(results[1].data(), value_at);
+    require(results[0] == results[1], "box " + name);
+    race(figures, {{name, ours}, {name + "_loop", [&] { loop(results[0].data(), value_at); }}});
+  };
+  compare(
+      "copy", [&] { copy_box(from, source.data(), box, to, results[0].data(), place.start, 8); },
+      [in = source.data()](int64_t i) { return in[i]; });
+  compare(
+      "fill", [&] { fill_box(to, results[0].data(), place, std::as_bytes(std::span(&value, 1))); },
+      [value](int64_t) { return value; });
 }
 
 void unite(Figures& figures, int64_t count) {
@@ -74,32 +79,54 @@ Selection selection_named(const std::string& kind, int64_t side) {
   return Selection::points(shape, points);
 }
 
-/// "once" includes the conversion; the other figures reuse its Layout.
+/// "once" starts from the dataspace; the other figures keep its Layout.
 void race_hdf5(Figures& figures, const std::string& kind, int64_t side) {
   const hdf5::Handle dataspace = hdf5::dataspace_of(selection_named(kind, side));
   const Layout real = hdf5::layout_of(H5T_NATIVE_DOUBLE);
-  const auto convert = [&] { return hdf5::selection_of(dataspace.get()).layout(real); };
-  const Layout layout = convert();
+  const Layout layout = hdf5::selection_of(dataspace.get()).layout(real);
   const auto array = shared_buffer(0, layout.extent());
   auto packed = shared_buffer(1, layout.size());
   const auto gathered = shared_buffer(2, layout.size());
+  const auto once = shared_buffer(3, layout.size());
+  std::vector<hsize_t> list(at(layout.size() / 2));
+  // The least that any converter must ask of HDF5.
+  const auto ask = [&, id = dataspace.get()] {
+    if (H5Sget_select_type(id) == H5S_SEL_POINTS) {
+      H5Sget_select_elem_pointlist(id, 0, at(H5Sget_select_npoints(id)), list.data());
+    } else if (H5Sis_regular_hyperslab(id) > 0) {
+      H5Sget_regular_hyperslab(id, list.data(), list.data(), list.data(), list.data());
+    } else {
+      H5Sget_select_hyper_blocklist(id, 0, at(H5Sget_select_hyper_nblocks(id)), list.data());
+    }
+  };
   const auto supply = [](const void** data, std::size_t* size, void* bytes) -> herr_t {
     *data = static_cast<std::span<std::byte>*>(bytes)->data();
     *size = static_cast<std::span<std::byte>*>(bytes)->size();
     return 0;
   };
-  race(figures, {{"pack_once", [&] { pack(convert(), array.data(), 1, packed); }},
-                 {"pack", [&] { pack(layout, array.data(), 1, packed); }},
-                 {"pack_hdf5",
-                  [&] {
-                    H5Dgather(dataspace.get(), array.data(), H5T_NATIVE_DOUBLE, gathered.size(),
-                              gathered.data(), nullptr, nullptr);
-                  }},
-                 {"unpack_once", [&] { unpack(convert(), packed, array.data(), 1); }},
-                 {"unpack", [&] { unpack(layout, packed, array.data(), 1); }},
-                 {"unpack_hdf5",
-                  [&] { H5Dscatter(supply, &packed, H5T_NATIVE_DOUBLE, dataspace.get(), array.data()); }}});
-  require(std::memcmp(packed.data(), gathered.data(), packed.size()) == 0, "gather");
+  race(figures,
+       {{"pack_once", [&] { hdf5::gather(dataspace.get(), array.data(), H5T_NATIVE_DOUBLE, once); }},
+        {"pack_limit",
+         [&] {
+           ask();
+           pack(layout, array.data(), 1, packed);
+         }},
+        {"unpack_limit",
+         [&] {
+           ask();
+           unpack(layout, packed, array.data(), 1);
+         }},
+        {"pack", [&] { pack(layout, array.data(), 1, packed); }},
+        {"pack_hdf5",
+         [&] {
+           H5Dgather(dataspace.get(), array.data(), H5T_NATIVE_DOUBLE, gathered.size(), gathered.data(),
+                     nullptr, nullptr);
+         }},
+        {"unpack_once", [&] { hdf5::scatter(dataspace.get(), packed, array.data(), H5T_NATIVE_DOUBLE); }},
+        {"unpack", [&] { unpack(layout, packed, array.data(), 1); }},
+        {"unpack_hdf5",
+         [&] { H5Dscatter(supply, &packed, H5T_NATIVE_DOUBLE, dataspace.get(), array.data()); }}});
+  require(std::ranges::equal(packed, gathered) && std::ranges::equal(once, gathered), "gather");
 }
 
 void convert_trillion(Figures& figures) {
@@ -117,7 +144,7 @@ void convert_trillion(Figures& figures) {
 }  // namespace
 
 void add_selection_cases() {
-  for (const int64_t n : {4, 10, 37, 200})
+  for (const int64_t n : {4, 6, 10, 37, 140, 300})
     add_case("box/" + std::to_string(n), [=](Figures& figures) { race_boxes(figures, n); });
   for (const int64_t count : {10000, 100000})
     add_case("union/" + std::to_string(count), [=](Figures& figures) { unite(figures, count); });

@@ -26,4 +26,14 @@ NodePtr packed_signature(const NodePtr& node, Element (*convert)(Element)) {
   });
 }
 
+Element only_element_of(const Layout& value) {
+  const NodePtr& node = value.data().typed.node;
+  const bool is_text =
+      node && node->is_run() && (node->element == Basic::Char || node->element == Basic::Character);
+  if (value.element_count() != 1 && !is_text)
+    fail(ErrorClass::Type, "a Layout of ", value.element_count(),
+         " elements is neither one number nor a string");
+  return node->element;
+}
+
 }  // namespace typeflat::detail

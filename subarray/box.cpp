@@ -29,8 +29,6 @@ void Coordinates::refuse(int64_t rank) {
   fail(ErrorClass::Arg, rank, " dimensions are too many: the limit is ", max_rank);
 }
 
-bool Box::empty() const { return std::ranges::find(count, 0) != count.end(); }
-
 bool Box::contains(const Coordinates& element) const {
   require_rank("count", count, rank());
   require_rank("element", element, rank());
@@ -62,18 +60,11 @@ Shape::Shape(const Coordinates& sizes, Order order) : sizes_(sizes), strides_(si
   }
 }
 
-int64_t Shape::require_inside(const Coordinates& start, const Coordinates& count) const {
+void Shape::refuse(const Coordinates& start, const Coordinates& count, std::size_t dimension) const {
   require_rank("start", start, rank());
   require_rank("count", count, rank());
-  std::uint64_t offset = 0;  // Wraps only for an empty box at the far corner.
-  for (std::size_t i = 0; i < rank(); ++i) {
-    if (start[i] < 0 || count_in(i, "count", count[i]) > sizes_[i] - start[i]) {
-      fail(ErrorClass::Arg, "outside the array in dimension ", i, ": start ", start[i], ", count ", count[i],
-           ", size ", sizes_[i]);
-    }
-    offset += as_size(start[i]) * as_size(strides_[i]);
-  }
-  return static_cast<int64_t>(offset);
+  fail(ErrorClass::Arg, "outside the array in dimension ", dimension, ": start ", start[dimension],
+       ", count ", count_in(dimension, "count", count[dimension]), ", size ", sizes_[dimension]);
 }
 
 int64_t Shape::offset_of(const Coordinates& element) const {

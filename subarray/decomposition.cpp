@@ -28,10 +28,13 @@ int64_t deal(LevelBuilder& out, int64_t size, int64_t places, int64_t place, int
 
 Decomposition::Decomposition(const Shape& global, const Coordinates& grid, int64_t rank,
                              const Coordinates& ghosts, const Coordinates& cycle)
-    : grid_(grid), owned_(Selection::none(global)), interior_(global.box()) {
+    : grid_(grid), thinnest_(global.sizes()), owned_(Selection::none(global)), interior_(global.box()) {
   require_rank("grid", grid, global.rank());
   if (ghosts.size() != 0) require_rank("ghosts", ghosts, global.rank());
   if (cycle.size() != 0) require_rank("cycle", cycle, global.rank());
+  for (std::size_t i = 0; i < grid.size(); ++i) {
+    if (grid[i] == 0) fail(ErrorClass::Arg, "the grid has no ranks in dimension ", i);
+  }
   if (rank < 0 || rank >= grid_.element_count())
     fail(ErrorClass::Arg, "rank ", rank, " is outside the grid of ", grid_.element_count());
   place_ = grid_.coordinates_of(rank);
@@ -45,6 +48,11 @@ Decomposition::Decomposition(const Shape& global, const Coordinates& grid, int64
     set = set ? out.finish() : nullptr;
     interior_.start[i] = count_in(i, "ghosts", value_or(ghosts, i, 0));
     interior_.count[i] = count;
+    const int64_t block = grid[i] == 1 ? 0 : value_or(cycle, i, 0);
+    thinnest_[i] = block == 0                             ? sizes[i] / grid[i]
+                   : divide_up(sizes[i], block) > grid[i] ? -1
+                   : divide_up(sizes[i], block) < grid[i] ? 0
+                                                          : sizes[i] - ((grid[i] - 1) * block);
     sizes[i] = scaled_in(i, interior_.start[i], 2, count);
   }
   owned_ = Selection(global, set);
@@ -71,9 +79,13 @@ Selection Decomposition::face(std::size_t dimension, int side, bool outside) con
   if (side != -1 && side != 1) fail(ErrorClass::Arg, "side is ", side, ", not -1 or 1");
   const int64_t width = interior_.start[dimension];
   const int64_t count = interior_.count[dimension];
-  if (width > count)
-    fail(ErrorClass::Arg, "in dimension ", dimension, ", ", width, " ghost cells are more than the rank's ",
-         count, " elements");
+  // The thinnest part decides, so that all ranks throw or none does.
+  if (width > 0 && thinnest_[dimension] < 0)
+    fail(ErrorClass::Arg, "dimension ", dimension, " is cyclic: a rank's blocks have no one edge or halo");
+  if (width > 0 && width > thinnest_[dimension]) {
+    fail(ErrorClass::Arg, "in dimension ", dimension, ", ", width, " ghost cells are more than the ",
+         thinnest_[dimension], " elements of the thinnest rank");
+  }
   Box box = interior_;
   for (std::size_t i = 0; i < dimension; ++i) {
     box.start[i] = 0;

@@ -34,6 +34,14 @@ inline int64_t scaled_in(std::size_t dimension, int64_t a, int64_t b, int64_t c 
   return result;
 }
 
+/// Throws unless every byte offset in the array fits in 64 bits.
+inline void require_addressable(const Shape& shape, int64_t element_size) {
+  if (int64_t size = 0; !__builtin_mul_overflow(shape.element_count(), element_size, &size)) return;
+  for (std::size_t level = shape.rank(); level-- > 0;)
+    element_size =
+        scaled_in(shape.dimension_at(level), element_size, shape.sizes()[shape.dimension_at(level)]);
+}
+
 /// `values[dimension]`, or `otherwise` if `values` is empty.
 inline int64_t value_or(const Coordinates& values, std::size_t dimension, int64_t otherwise) {
   return values.size() == 0 ? otherwise : values[dimension];

@@ -95,11 +95,12 @@ bool LevelBuilder::repeat_since(const Mark& mark, int64_t period, int64_t times)
 LevelPtr LevelBuilder::finish() {
   flush();
   if (spans_.empty()) return nullptr;
-  Level level{std::move(spans_), 0, 0, 0, 0};
+  Level level{std::move(spans_), 0, 0, 0, 0, 0};
   for (Span& span : level.spans) {
     span.before = level.elements;
     level.runs += span.count * (span.below->spans.empty() ? 1 : span.block * span.below->runs);
     level.paths += span.below->paths;
+    level.blocks += span.count * span.below->blocks;
     level.elements += span.count * span.block * span.below->elements;
     for (const std::uint64_t value : {as_size(span.start), as_size(span.block), as_size(span.stride),
                                       as_size(span.count), span.below->hash}) {

@@ -35,8 +35,9 @@ struct Level {
   std::vector<Span> spans;
   std::int64_t elements = 1;
   std::uint64_t hash = 0;
-  std::int64_t runs = 1;   ///< The blocks of the fastest dimension, were the set expanded.
-  std::int64_t paths = 1;  ///< The hyperslabs that it is made of.
+  std::int64_t runs = 1;    ///< The blocks of the fastest dimension, were the set expanded.
+  std::int64_t paths = 1;   ///< The hyperslabs that it is made of.
+  std::int64_t blocks = 1;  ///< The boxes that it is made of.
 
   /// The spans that reach into [lower, upper).
   [[nodiscard]] std::span<const Span> between(std::int64_t lower, std::int64_t upper) const;

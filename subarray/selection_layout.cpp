@@ -1,5 +1,6 @@
 #include <unordered_map>
 
+#include "dimensions.hpp"
 #include "layout_data.hpp"
 #include "level.hpp"
 #include "normalise.hpp"
@@ -41,11 +42,10 @@ void expand(const Level& level, const Shape& shape, std::size_t depth, int64_t o
 /// An irregular set of dense elements is quicker to build and to copy as one list than as a node for each
 /// span.
 std::optional<Placed> as_runs(const Level& root, const Shape& shape, const Layout& type) {
+  constexpr int64_t most_runs = int64_t{1} << 22;
   const Placed& element = type.data().typed;
   const bool is_dense = element.node && element.node->is_run() && element.size() == type.extent();
-  if (!is_dense || root.paths < 4 || root.runs / 8 > root.paths ||
-      root.paths > Layout::max_enumerated_segments)
-    return {};
+  if (!is_dense || root.paths < 4 || root.runs / 8 > root.paths || root.runs > most_runs) return {};
   Array<Segment> runs(root.runs);
   Segment* out = runs.data();
   expand(root, shape, 0, 0, out);
@@ -58,6 +58,7 @@ std::optional<Placed> as_runs(const Level& root, const Shape& shape, const Layou
 }  // namespace
 
 Layout Selection::layout(const Layout& type) const {
+  require_addressable(shape_, type.extent());
   const Markers whole_array{0, multiply(shape_.element_count(), type.extent())};
   if (points_) return make_layout(indexed_block(1, *points_, type).data().typed, whole_array);
   if (const auto runs = root_ ? as_runs(*root_, shape_, type) : std::nullopt)

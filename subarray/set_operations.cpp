@@ -1,5 +1,6 @@
 #include <map>
 #include <numeric>
+#include <set>
 
 #include "check.hpp"
 #include "level.hpp"
@@ -16,7 +17,8 @@ class Reader {
   /// Moves to `index`. What is selected there, `below`, holds until `change`; the pattern has `period` until
   /// `end`.
   void seek(int64_t index) {
-    while (next_ != last_ && next_->end() <= index) ++next_;
+    if (next_ != last_ && next_->end() <= index && ++next_ != last_ && next_->end() <= index)
+      next_ = std::ranges::upper_bound(next_, last_, index, {}, &Span::end);
     period = 1;
     below = &nothing_;
     if (next_ == last_ || index < next_->start) {
@@ -43,7 +45,7 @@ class Reader {
 
 class Combiner {
  public:
-  explicit Combiner(unsigned rule) : rule_(rule) {}
+  Combiner(const Level* a, const Level* b, unsigned rule) : rule_(rule), uncredited_{a, b} {}
 
   LevelPtr combine(const LevelPtr& a, const LevelPtr& b) {
     if (!a || !b || a == b) return ((rule_ >> ((a ? 2 : 0) + (b ? 1 : 0))) & 1) != 0 ? (a ? a : b) : nullptr;
@@ -53,49 +55,69 @@ class Combiner {
   }
 
  private:
+  /// The operands' own spans do not count against the limit.
+  void credit_operands() {
+    for (std::set<const Level*> seen{nullptr}; !uncredited_.empty();) {
+      const Level* const level = uncredited_.back();
+      uncredited_.pop_back();
+      if (!seen.insert(level).second) continue;
+      budget_ += 8 * std::ssize(level->spans);
+      for (const Span& span : level->spans) uncredited_.push_back(span.below.get());
+    }
+    if (budget_ < 0)
+      fail(ErrorClass::Count, "the set operation is too irregular: the limit is ",
+           Selection::max_irregular_blocks, " blocks");
+  }
+
   /// Where both sides are periodic, it works out a few periods and extends them if the result is regular too.
   LevelPtr sweep(const Level& a, const Level& b) {
-    budget_ += 8 * (std::ssize(a.spans) + std::ssize(b.spans));
     Reader left(a);
     Reader right(b);
     LevelBuilder out;
     int64_t index = 0;
     const auto step_to = [&](int64_t end) {
       while (index < end) {
-        if (--budget_ < 0)
-          fail(ErrorClass::Count, "the set operation is too irregular: the limit is ",
-               Selection::max_irregular_blocks, " blocks");
+        if (--budget_ < 0) credit_operands();
         const int64_t next = std::min({left.change, right.change, end});
         out.add(index, next - index, combine(*left.below, *right.below));
         left.seek(index = next);
         right.seek(index);
       }
     };
-    left.seek(0);
-    right.seek(0);
-    for (const int64_t last = std::max(a.spans.back().end(), b.spans.back().end()); index < last;) {
-      // Without a short joint period, each block or gap of the slower side is a constant beside the faster
-      // one.
-      const Reader& slow = left.period > right.period ? left : right;
-      const Reader& fast = left.period > right.period ? right : left;
-      int64_t end = std::min(left.end, right.end);
-      int64_t period = 0;
-      if (__builtin_mul_overflow(slow.period / std::gcd(slow.period, fast.period), fast.period, &period) ||
-          (end - index) / 6 < period) {
-        end = std::min(end, slow.change);
-        period = fast.period;
-      }
+    const auto jump_to = [&](int64_t target) {
+      left.seek(index = target);
+      right.seek(index);
+    };
+    const auto repeat_to = [&](int64_t end, int64_t period, const auto& advance_to) {
       if (period > 1 && (end - index) / 6 >= period) {
-        step_to(index + (3 * period));
+        advance_to(index + (3 * period));
         const LevelBuilder::Mark mark = out.mark();
-        step_to(index + period);
+        advance_to(index + period);
         const int64_t times = (end - index) / period;
-        if (out.repeat_since(mark, period, times)) {
-          left.seek(index += times * period);
-          right.seek(index);
-        }
+        if (out.repeat_since(mark, period, times)) jump_to(index + (times * period));
       }
-      step_to(end);
+      advance_to(end);
+    };
+    // Each block or gap of the slower side is a constant beside the faster one.
+    const auto stride_to = [&](int64_t end) {
+      while (index < end) {
+        const Reader& slow = left.period > right.period ? left : right;
+        repeat_to(std::min(end, slow.change), std::min(left.period, right.period), step_to);
+      }
+    };
+    jump_to(0);
+    for (const int64_t last = std::max(a.spans.back().end(), b.spans.back().end()); index < last;) {
+      // Where one side has nothing and the other alone counts for nothing, the result is empty.
+      if (!*left.below && (rule_ & 0b0010) == 0 && left.period == 1) {
+        jump_to(left.change);
+      } else if (!*right.below && (rule_ & 0b0100) == 0 && right.period == 1) {
+        jump_to(right.change);
+      } else {
+        int64_t period = 0;
+        if (__builtin_mul_overflow(left.period / std::gcd(left.period, right.period), right.period, &period))
+          period = 1;
+        repeat_to(std::min(left.end, right.end), period, stride_to);
+      }
     }
     return out.finish();
   }
@@ -103,10 +125,13 @@ class Combiner {
   unsigned rule_;
   int64_t budget_ = 2 * Selection::max_irregular_blocks;  // A block and a gap each take a step.
   std::map<std::pair<const Level*, const Level*>, LevelPtr> known_;
+  std::vector<const Level*> uncredited_;
 };
 
 }  // namespace
 
-LevelPtr combine(const LevelPtr& a, const LevelPtr& b, unsigned rule) { return Combiner(rule).combine(a, b); }
+LevelPtr combine(const LevelPtr& a, const LevelPtr& b, unsigned rule) {
+  return Combiner(a.get(), b.get(), rule).combine(a, b);
+}
 
 }  // namespace typeflat::detail

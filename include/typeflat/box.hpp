@@ -14,7 +14,7 @@ struct Box {
 
   [[nodiscard]] std::size_t rank() const { return start.size(); }
   [[nodiscard]] std::int64_t element_count() const;
-  [[nodiscard]] bool empty() const;
+  [[nodiscard]] bool empty() const { return std::ranges::find(count, 0) != count.end(); }
   [[nodiscard]] bool contains(const Coordinates& element) const;
   friend std::strong_ordering operator<=>(const Box&, const Box&) = default;
 };
@@ -48,11 +48,21 @@ class Shape {
   [[nodiscard]] std::int64_t offset_of(const Coordinates& element) const;
   [[nodiscard]] Coordinates coordinates_of(std::int64_t offset) const;
   /// The offset of the first element of `count` from `start`. Throws unless they lie inside.
-  std::int64_t require_inside(const Coordinates& start, const Coordinates& count) const;
+  std::int64_t require_inside(const Coordinates& start, const Coordinates& count) const {
+    if (start.size() != rank() || count.size() != rank()) refuse(start, count, 0);
+    std::uint64_t offset = 0;  // Wraps only for an empty box at the far corner.
+    for (std::size_t i = 0; i < rank(); ++i) {
+      if ((start[i] | count[i]) < 0 || count[i] > sizes_[i] - start[i]) refuse(start, count, i);
+      offset += static_cast<std::uint64_t>(start[i]) * static_cast<std::uint64_t>(strides_[i]);
+    }
+    return static_cast<std::int64_t>(offset);
+  }
 
   friend bool operator==(const Shape&, const Shape&) = default;
 
  private:
+  [[noreturn]] void refuse(const Coordinates& start, const Coordinates& count, std::size_t dimension) const;
+
   Coordinates sizes_;
   Coordinates strides_;
   Order order_ = Order::C;

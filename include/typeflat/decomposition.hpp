@@ -27,7 +27,8 @@ class Decomposition {
   [[nodiscard]] std::optional<std::int64_t> neighbour(std::size_t dimension, std::int64_t step,
                                                       bool periodic = false) const;
   /// The cells to send to the neighbour on `side`, which is -1 or 1. They include the ghost cells of lower
-  /// dimensions, so exchanging one dimension after another fills the corners too.
+  /// dimensions, so exchanging one dimension after another fills the corners too. Throws, on every rank, if
+  /// some rank is thinner than the ghosts or has several blocks there.
   [[nodiscard]] Selection edge(std::size_t dimension, int side) const { return face(dimension, side, false); }
   /// The ghost cells that the neighbour on `side` fills.
   [[nodiscard]] Selection halo(std::size_t dimension, int side) const { return face(dimension, side, true); }
@@ -38,6 +39,7 @@ class Decomposition {
 
   Shape grid_;
   Coordinates place_;
+  Coordinates thinnest_;  ///< The fewest elements that a rank has; -1 where a rank has several blocks.
   Selection owned_;
   Shape local_;
   Box interior_;

@@ -36,6 +36,11 @@ Selection selection_of(hid_t dataspace);
 /// A Fortran-order selection gets its dimensions reversed, as HDF5 stores them.
 Handle dataspace_of(const Selection& selection);
 
+/// `H5Dgather` and `H5Dscatter`, for a selection that is used once. They return the bytes copied. To use one
+/// again, keep its Layout and `pack` that.
+std::int64_t gather(hid_t dataspace, const void* array, hid_t datatype, std::span<std::byte> packed);
+std::int64_t scatter(hid_t dataspace, std::span<const std::byte> packed, void* array, hid_t datatype);
+
 /// The bytes of one value, with the members of a compound in their order of definition. What has no native
 /// numeric type, such as a big-endian integer, is bytes. Throws on variable-length data.
 Layout layout_of(hid_t datatype);
@@ -44,5 +49,7 @@ Layout layout_of(hid_t datatype);
 Element element_of(hid_t datatype);
 /// Complex numbers become compounds of "r" and "i". Throws if HDF5 has no counterpart.
 Handle datatype_of(Element element);
+/// The same for one element, or a string of fixed length for several characters.
+Handle datatype_of(const Layout& value);
 
 }  // namespace typeflat::hdf5

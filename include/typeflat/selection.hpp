@@ -73,7 +73,8 @@ class Selection {
   static Selection hyperslab(const Shape& shape, const Hyperslab& slab);
   /// `coordinates` holds one point after another.
   static Selection points(const Shape& shape, Indices coordinates);
-  /// The union of many boxes, in near-linear time; `|` in a loop takes quadratic time.
+  /// The union of many boxes, by halves: near-linear in the boxes and in the unions of neighbouring ones. `|`
+  /// in a loop takes quadratic time.
   static Selection boxes(const Shape& shape, std::span<const Box> boxes);
 
   [[nodiscard]] const Shape& shape() const { return shape_; }

@@ -1,6 +1,7 @@
 #include "typeflat/adios2.hpp"
 
 #include "element_traits.hpp"
+#include "signature.hpp"
 #include "typeflat/builders.hpp"
 
 namespace typeflat::adios2 {
@@ -50,13 +51,27 @@ std::string type_name_of(Element element) {
   fail(ErrorClass::Type, "ADIOS2 has no counterpart of ", element.name());
 }
 
+std::string type_name_of(const Layout& value) {
+  const Element element = typeflat::detail::only_element_of(value);
+  return value.element_count() > 1 ? "string" : type_name_of(element);
+}
+
+void bridge::require_one_global_step(::adios2::ShapeID kind, std::size_t selected, std::size_t expected) {
+  if (kind == ::adios2::ShapeID::LocalArray)
+    fail(ErrorClass::Arg, "the variable is a local array, not a global one");
+  if (selected != expected) {
+    fail(ErrorClass::Arg, "the variable would move ", selected, " elements for a box of ", expected,
+         ": select one step at a time");
+  }
+}
+
 Element element_of(const std::string& type_name) {
   const auto* const found = std::ranges::find(types, type_name, &Named::first);
   if (found == types.end()) fail(ErrorClass::Type, "the ADIOS2 type \"", type_name, "\" has no counterpart");
   return found->second;
 }
 
-void detail::for_each_box(
+void bridge::for_each_box(
     const Selection& selection, const ::adios2::Dims& shape, std::size_t element_size,
     const std::function<void(const ::adios2::Box<::adios2::Dims>&, const Layout&)>& move) {
   const Shape& array = selection.shape();

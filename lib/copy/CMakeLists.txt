@@ -2,7 +2,7 @@ typeflat_layer(copy
   SOURCES
     kernels/columns.cpp kernels/combine.cpp kernels/listed.cpp kernels/nested.cpp kernels/ragged.cpp
     kernels/shuffle.cpp kernels/strided.cpp kernels/target.cpp
-    box_copy.cpp combine.cpp copy.cpp direct.cpp external32.cpp external_values.cpp loops.cpp pack.cpp
+    box_copy.cpp combine.cpp copy.cpp direct.cpp external32.cpp external_values.cpp loops.cpp nest.cpp pack.cpp
     planner.cpp prefetch.cpp range.cpp spacing.cpp tables.cpp
   USES typeflat_subarray typeflat_flatten)
 target_link_libraries(typeflat_copy PRIVATE hwy::hwy OpenMP::OpenMP_CXX)

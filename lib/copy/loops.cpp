@@ -28,6 +28,9 @@ void copy_loops(int64_t length, std::span<const SharedLoop> loops, const std::by
   Step& step = reused;
   step.kernels =
       length < std::ssize(for_short_runs) ? for_short_runs[as_size(length)] : strided_kernels(length, false);
+  int64_t runs = 1;
+  for (const SharedLoop& loop : loops) runs *= loop.count;
+  if (!loops.empty() && lie_beyond_caches(length, runs)) step.kernels[Pack] = far_runs_kernel();
   static constexpr SharedLoop once{1, 0, 0};
   const SharedLoop& inner = loops.empty() ? once : loops[0];
   const auto outer = loops.size() > 1 ? loops.subspan(1) : std::span(&once, 1);

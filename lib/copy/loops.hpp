@@ -13,6 +13,11 @@ struct SharedLoop {
   int64_t to_stride;
 };
 
+/// Whether `count` runs of `length` are long, and together larger than the caches.
+inline bool lie_beyond_caches(int64_t length, int64_t count) {
+  return length >= 512 && length * count >= 16 << 20;
+}
+
 /// Copies runs of `length` bytes under `loops`, which go from the innermost out, without planning.
 void copy_loops(int64_t length, std::span<const SharedLoop> loops, const std::byte* from, std::byte* to);
 

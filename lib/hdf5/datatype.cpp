@@ -1,5 +1,6 @@
 #include "call.hpp"
 #include "element_traits.hpp"
+#include "signature.hpp"
 #include "typeflat/builders.hpp"
 
 namespace typeflat::hdf5 {
@@ -92,6 +93,13 @@ Handle datatype_of(Element element) {
     return traits.parts == 2 ? complex_of(type) : Handle(H5Tcopy(type), "H5Tcopy");
   }
   fail(ErrorClass::Type, "HDF5 has no native counterpart of ", element.name());
+}
+
+Handle datatype_of(const Layout& value) {
+  const Element element = only_element_of(value);
+  Handle type = datatype_of(element);
+  if (value.element_count() > 1) checked(H5Tset_size(type.get(), as_size(value.size())), "H5Tset_size");
+  return type;
 }
 
 }  // namespace typeflat::hdf5

@@ -85,6 +85,21 @@ TEST_CASE("random selections are put and got") {
   }
 }
 
+TEST_CASE("several steps at once are refused") {
+  Dataset dataset;
+  const auto written = dataset.io.DefineVariable<int>("a", {1}, {0}, {1});
+  int value = 0;
+  for (; value < 2; ++value) {
+    dataset.engine.BeginStep();
+    adios2::put(dataset.engine, written, Selection::all({1}), &value);
+    dataset.engine.EndStep();
+  }
+  dataset.reopen();
+  auto variable = dataset.io.InquireVariable<int>("a");
+  variable.SetStepSelection({0, 2});
+  CHECK_ERROR(adios2::get(dataset.engine, variable, Selection::all({1}), &value), Arg, "one step at a time");
+}
+
 TEST_CASE("types and strings keep their whole value") {
   Dataset dataset;
   const std::string text(300, 'x');
@@ -92,6 +107,9 @@ TEST_CASE("types and strings keep their whole value") {
   CHECK_ERROR(adios2::put(dataset.engine, dataset.io.DefineVariable<char>("c", {3}, {0}, {3}),
                           Selection::all({4}), text.data()),
               Arg, "dimension 0");
+  CHECK_ERROR(adios2::put(dataset.engine, dataset.io.DefineVariable<char>("local", {}, {}, {3}),
+                          Selection::all({}), text.data()),
+              Arg, "local array");
   dataset.reopen();
   std::string found;
   adios2::get(dataset.engine, dataset.io.InquireVariable<std::string>("text"), Selection::all({}), &found);
@@ -102,6 +120,7 @@ TEST_CASE("types and strings keep their whole value") {
   CHECK(adios2::type_name_of(Basic::CxxFloatComplex) == ::adios2::GetType<std::complex<float>>());
   CHECK(adios2::element_of(::adios2::GetType<long double>()) == Basic::LongDouble);
   CHECK(adios2::element_of(::adios2::GetType<std::string>()) == Basic::Char);
+  CHECK(adios2::type_name_of(contiguous(300, Layout::of<char>())) == ::adios2::GetType<std::string>());
   CHECK_ERROR(adios2::type_name_of(Basic::LongDoubleComplex), Type, "c_long_double_complex");
   CHECK_ERROR(adios2::element_of("struct"), Type, "struct");
 }

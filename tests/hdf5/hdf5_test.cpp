@@ -24,9 +24,14 @@ void check_against_hdf5(Random& random, const Selection& selection, hid_t datasp
   REQUIRE(H5Dgather(dataspace, ours.data(), H5T_NATIVE_INT, gathered.size(), gathered.data(), nullptr,
                     nullptr) >= 0);
   REQUIRE(same(packed, gathered));
+  random.fill(packed);
+  REQUIRE(hdf5::gather(dataspace, ours.data(), H5T_NATIVE_INT, packed) == layout.size());
+  REQUIRE(same(packed, gathered));
 
   Bytes theirs = ours;
+  Bytes once = ours;
   random.fill(packed);
+  REQUIRE(hdf5::scatter(dataspace, packed, once.data(), H5T_NATIVE_INT) == layout.size());
   unpack(layout, packed, ours.data(), 1);
   const auto supply = [](const void** data, std::size_t* size, void* bytes) -> herr_t {
     *data = static_cast<Bytes*>(bytes)->data();
@@ -35,6 +40,7 @@ void check_against_hdf5(Random& random, const Selection& selection, hid_t datasp
   };
   REQUIRE(H5Dscatter(supply, &packed, H5T_NATIVE_INT, dataspace, theirs.data()) >= 0);
   REQUIRE(same(ours, theirs));
+  REQUIRE(same(once, theirs));
 }
 
 TEST_CASE("selections become dataspaces and come back") {
@@ -83,6 +89,16 @@ TEST_CASE("HDF5's own set operations and offsets are followed") {
   CHECK(corrupted < std::ssize(seeds(12)));
 }
 
+TEST_CASE("large selections are gathered") {
+  Random random(1);
+  const Shape shape{6, 3, 4000};
+  const Selection comb = Selection::hyperslab(shape, {{0, 0, 1}, {2, 1, 3}, {3, 3, 1300}, {}});
+  for (const Selection& selection : {comb, comb | Selection::box(shape, {{1, 0, 5}, {1, 2, 70}})})
+    check_against_hdf5(random, selection, hdf5::dataspace_of(selection).get());
+  CHECK_ERROR(hdf5::gather(hdf5::dataspace_of(comb).get(), &shape, H5T_NATIVE_INT, {}), Truncate,
+              "too short");
+}
+
 TEST_CASE("special dataspaces") {
   CHECK(hdf5::selection_of(Handle(H5Screate(H5S_NULL), "H5Screate").get()).element_count() == 0);
   CHECK(hdf5::selection_of(Handle(H5Screate(H5S_SCALAR), "H5Screate").get()).element_count() == 1);
@@ -92,6 +108,11 @@ TEST_CASE("special dataspaces") {
   const Handle small = hdf5::dataspace_of(Selection::all({4, 4}));
   H5Sselect_hyperslab(small.get(), H5S_SELECT_SET, Sizes{0, 3}.data(), nullptr, Sizes{1, 2}.data(), nullptr);
   CHECK_ERROR(hdf5::selection_of(small.get()), Arg, "dimension 1");
+  H5Soffset_simple(small.get(), std::array<hssize_t, 2>{0, -4}.data());
+  CHECK_ERROR(hdf5::selection_of(small.get()), Arg, "dimension 1");
+  CHECK_ERROR(hdf5::dataspace_of(Selection::hyperslab({3 * n * n}, {{4}, {3}, {n * n / 2}, {}}) |
+                                 Selection::box({3 * n * n}, {{0}, {2}})),
+              Count, "the limit");
   CHECK_ERROR(hdf5::selection_of(H5T_NATIVE_INT), Arg, "not an HDF5 dataspace");
 }
 
@@ -120,6 +141,7 @@ TEST_CASE("datatypes become Layouts and elements") {
   CHECK(H5Tequal(hdf5::datatype_of(DoublePrecision).get(), H5T_NATIVE_DOUBLE) > 0);
   CHECK_ERROR(hdf5::datatype_of(Integer16), Type, "integer16");
   CHECK_ERROR(hdf5::element_of(H5T_STD_I32BE), Type, "no native number");
+  CHECK(H5Tequal(hdf5::datatype_of(hdf5::layout_of(name.get())).get(), name.get()) > 0);
   H5Tset_size(name.get(), H5T_VARIABLE);
   CHECK_ERROR(hdf5::layout_of(name.get()), Type, "variable-length");
 }

@@ -83,12 +83,29 @@ TEST_CASE("regular selections stay symbolic") {
   CHECK(is_regular(every(0, 4) & every(0, 10), n * n / 5));
   CHECK(is_regular(every(0, 2) - every(0, 4), n * n));
   CHECK((Selection::all(shape) ^ Selection::box(shape, {{0, 0}, {n, 4 * n}})).is_box());
+  const Shape line{1 << 30};
+  CHECK(is_regular(Selection::hyperslab(line, {{0}, {2}, {1 << 29}, {}}) &
+                       Selection::hyperslab(line, {{0}, {1 << 27}, {8}, {}}),
+                   8));
   CHECK(*every(1, 4).boxes().begin() == Box{{1, 0}, {1, 1}});
   int chunks = 0;
   Chunking(shape, {8, 8})
       .for_each(Selection::hyperslab(shape, {{0, 0}, {n, n}, {4, 4}, {}}), Layout::of<int>(),
                 [&](const ChunkPart&) { ++chunks; });
   CHECK(chunks == 16);
+}
+
+TEST_CASE("an intersection skips what only one side has") {
+  constexpr int64_t n = 20000;
+  const Shape shape{n, 8 * n};
+  Random random(1);
+  std::vector<Box> columns;
+  Numbers diagonal;
+  for (int64_t i = 0; i < n; ++i) {
+    columns.push_back({{0, 8 * i}, {n, random.between(1, 7)}});
+    diagonal.insert(diagonal.end(), {i, 8 * i});
+  }
+  CHECK((Selection::boxes(shape, columns) & Selection::points(shape, diagonal)).element_count() == n);
 }
 
 TEST_CASE("boxes and shapes") {
@@ -150,7 +167,7 @@ TEST_CASE("boxes are copied and filled", "[kernels]") {
     for (std::size_t i = 0; i < sizes.size(); ++i)
       sizes[i] += (place.start[i] = random.between(0, 1)) + random.between(0, 1);
     const Shape to(sizes, random.pick({Order::C, Order::Fortran}));
-    const int64_t size = random.pick<int64_t>({1, 4, 8, 12, 40});
+    const int64_t size = random.pick<int64_t>({1, 2, 4, 8, 12, 40});
     Numbers read;
     Numbers written;
     for (const int64_t offset : offsets_in(from, box)) {
@@ -180,6 +197,21 @@ TEST_CASE("boxes are copied and filled", "[kernels]") {
   CHECK(turned == std::array<short, 6>{3, 6, 2, 5, 1, 4});
 }
 
+TEST_CASE("a box beyond the caches is copied and filled whole", "[kernels]") {
+  Random random(1);
+  const Shape shape{12000, 1503};
+  const Box box{{0, 1}, {12000, 1501}};
+  const Bytes source = random.bytes(shape.element_count());
+  Bytes expected = source;
+  for (std::size_t row = 0; row < expected.size(); row += 1503) expected[row] = expected[row + 1502] = {};
+  Bytes destination(source.size());
+  copy_box(shape, source.data(), box, shape, destination.data(), box.start, 1);
+  CHECK(same(destination, expected));
+  fill_box(shape, destination.data(), box, std::array{std::byte{7}});
+  CHECK(std::ranges::count(destination, std::byte{7}) == box.element_count());
+  CHECK(std::ranges::count(destination, std::byte{}) == 2 * 12000);
+}
+
 TEST_CASE("bad selections name the dimension") {
   const Shape shape{4, 6};
   CHECK_ERROR(Selection::box(shape, {{0, 4}, {1, 3}}), Arg, "dimension 1: start 4, count 3, size 6");
@@ -195,6 +227,11 @@ TEST_CASE("bad selections name the dimension") {
   CHECK_ERROR(Coordinates::filled(33, 1), Arg, "the limit is 32");
   CHECK_ERROR(Chunking(shape, {2, 0}), Arg, "dimension 1");
   CHECK_ERROR(Decomposition(shape, {2, 2}, 0, {3, 0}).edge(0, 1), Arg, "in dimension 0, 3 ghost cells");
+  CHECK_ERROR(Decomposition({5}, {3}, 0, {2}).edge(0, 1), Arg, "the thinnest rank");
+  CHECK_ERROR(Decomposition({8}, {2}, 0, {1}, {2}).halo(0, 1), Arg, "dimension 0 is cyclic");
+  CHECK_ERROR(Decomposition(shape, {2, 0}, 0), Arg, "dimension 1");
+  CHECK_ERROR(Selection::all({1LL << 31, 1LL << 31}).layout(Layout::of<double>()), ValueTooLarge,
+              "dimension 0");
   Bytes memory(24);
   CHECK_ERROR(copy_box(shape, memory.data(), shape.box(), {4, 5}, memory.data(), {0, 0}, 1), Arg,
               "dimension 1");

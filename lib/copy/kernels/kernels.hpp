@@ -21,6 +21,8 @@ const Target& target();
 Kernels contiguous_kernels(bool swap);
 /// Runs of `length`, `stride` apart.
 Kernels strided_kernels(int64_t length, bool swap);
+/// Packs such runs, of at least a cache line, that lie beyond the caches.
+Kernel far_runs_kernel();
 /// Runs of `length` at `offsets`.
 Kernels listed_kernels(int64_t length, bool swap);
 /// Runs of `lengths` at `offsets`, mostly no longer than `typical`.

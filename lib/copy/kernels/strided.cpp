@@ -81,6 +81,25 @@ struct Strided {
   }
 };
 
+/// Beyond the caches, narrow stores in strictly rising order are up to twice as fast as aligned wide ones.
+void pack_far_runs(const Step& step, std::byte* memory, std::byte* packed, int64_t /*first*/, int64_t count,
+                   int64_t rows, int64_t row_stride) {
+  constexpr int width = 16;
+  const int64_t length = step.length;
+  for (; rows > 0; --rows, memory += row_stride, packed += step.size) {
+    for (int64_t i = 0; i < count; ++i) {
+      const std::byte* const from = memory + (i * step.stride);
+      std::byte* const to = packed + (i * step.unit_size);
+#pragma GCC unroll 4
+      for (int64_t done = 0; done < length - width; done += width)
+        move_exactly<width>(to + done, from + done, Plain(1));
+      move_exactly<width>(to + length - width, from + length - width, Plain(1));
+    }
+  }
+}
+
+Kernel choose_far() { return pack_far_runs; }
+
 Kernels choose_contiguous(bool swap) {
   return swap ? both_ways<Contiguous, AnyRun<64>, Swapped> : both_ways<Contiguous, AnyRun<64>, Plain>;
 }
@@ -96,6 +115,9 @@ namespace typeflat::detail {
 
 HWY_EXPORT(choose_contiguous);
 HWY_EXPORT(choose_strided);
+HWY_EXPORT(choose_far);
+
+Kernel far_runs_kernel() { return HWY_DYNAMIC_DISPATCH(choose_far)(); }
 
 Kernels contiguous_kernels(bool swap) { return HWY_DYNAMIC_DISPATCH(choose_contiguous)(swap); }
 Kernels strided_kernels(int64_t length, bool swap) {
