@@ -5,8 +5,6 @@
 namespace typeflat::bench {
 namespace {
 
-using Ints = HostTypes::Ints;
-
 void trillion_blocks(Figures& figures) {
   constexpr int n = 10000;
   constexpr int rounds = 101;

@@ -215,12 +215,12 @@ void write_sorted(Method& io, const DecompositionMap& map, MPI_Datatype element,
                     std::exchange(count, count + static_cast<int>(length))});
   }
   std::ranges::sort(runs);
-  std::array<HostTypes::Ints, 3> columns;
+  std::array<Ints, 3> columns;
   for (const auto& run : runs) {
     for (std::size_t i = 0; i < run.size(); ++i) columns[i].push_back(run[i]);
   }
   HostTypes host;
-  const auto list = [&](const HostTypes::Ints& starts, int64_t elements) {
+  const auto list = [&](const Ints& starts, int64_t elements) {
     MPI_Datatype type =
         host.make(MPI_Type_indexed, static_cast<int>(runs.size()), columns[1], starts, element);
     return HostTypes::committed(

@@ -7,8 +7,6 @@
 namespace typeflat::bench {
 namespace {
 
-using Ints = HostTypes::Ints;
-
 class Workloads {
  public:
   Workloads(HostTypes& host, int64_t size) : host_(host), size_(size) {}

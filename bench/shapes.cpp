@@ -5,7 +5,6 @@
 namespace typeflat::bench {
 namespace {
 
-using Ints = HostTypes::Ints;
 using Addresses = HostTypes::Addresses;
 using Types = std::vector<MPI_Datatype>;
 

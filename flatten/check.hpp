@@ -49,6 +49,12 @@ inline int64_t require_count(const char* name, int64_t value) {
   return value;
 }
 
+template <class T>
+T& required(const char* name, T* pointer) {
+  if (pointer == nullptr) fail(ErrorClass::Arg, name, " is null");
+  return *pointer;
+}
+
 /// For `a >= 0` and `b > 0`.
 constexpr int64_t divide_up(int64_t a, int64_t b) { return (a / b) + (a % b != 0 ? 1 : 0); }
 

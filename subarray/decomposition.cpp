@@ -8,12 +8,22 @@ namespace {
 
 using namespace detail;
 
+int64_t first_of(int64_t size, int64_t places, int64_t place, int64_t cycle) {
+  if (cycle == 0) return (size / places * place) + std::min(place, size % places);
+  return place > size / cycle ? size : place * cycle;
+}
+
+int64_t thinnest_of(int64_t size, int64_t places, int64_t cycle) {
+  if (cycle == 0 || places == 1) return size / places;
+  return divide_up(size, cycle) > places ? -1 : size - first_of(size, places, places - 1, cycle);
+}
+
 /// Adds the indices that place `place` of `places` gets out of `size`, and returns their number.
 int64_t deal(LevelBuilder& out, int64_t size, int64_t places, int64_t place, int64_t cycle,
              const LevelPtr& below) {
   if (cycle == 0) {
     const int64_t count = (size / places) + (place < size % places ? 1 : 0);
-    out.add((size / places * place) + std::min(place, size % places), count, below);
+    out.add(first_of(size, places, place, 0), count, below);
     return count;
   }
   const int64_t whole = size / cycle;
@@ -28,7 +38,11 @@ int64_t deal(LevelBuilder& out, int64_t size, int64_t places, int64_t place, int
 
 Decomposition::Decomposition(const Shape& global, const Coordinates& grid, int64_t rank,
                              const Coordinates& ghosts, const Coordinates& cycle)
-    : grid_(grid), thinnest_(global.sizes()), owned_(Selection::none(global)), interior_(global.box()) {
+    : grid_(grid),
+      first_(global.sizes()),
+      thinnest_(global.sizes()),
+      owned_(Selection::none(global)),
+      interior_(global.box()) {
   require_rank("grid", grid, global.rank());
   if (ghosts.size() != 0) require_rank("ghosts", ghosts, global.rank());
   if (cycle.size() != 0) require_rank("cycle", cycle, global.rank());
@@ -48,11 +62,8 @@ Decomposition::Decomposition(const Shape& global, const Coordinates& grid, int64
     set = set ? out.finish() : nullptr;
     interior_.start[i] = count_in(i, "ghosts", value_or(ghosts, i, 0));
     interior_.count[i] = count;
-    const int64_t block = grid[i] == 1 ? 0 : value_or(cycle, i, 0);
-    thinnest_[i] = block == 0                             ? sizes[i] / grid[i]
-                   : divide_up(sizes[i], block) > grid[i] ? -1
-                   : divide_up(sizes[i], block) < grid[i] ? 0
-                                                          : sizes[i] - ((grid[i] - 1) * block);
+    first_[i] = first_of(global.sizes()[i], grid[i], place_[i], value_or(cycle, i, 0));
+    thinnest_[i] = thinnest_of(sizes[i], grid[i], value_or(cycle, i, 0));
     sizes[i] = scaled_in(i, interior_.start[i], 2, count);
   }
   owned_ = Selection(global, set);

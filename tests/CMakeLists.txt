@@ -52,10 +52,15 @@ endif()
 
 file(STRINGS mpi.env mpi_environment REGEX "=")
 
+function(run_with_mpi test ranks)
+  set_tests_properties(${test} PROPERTIES
+    ENVIRONMENT "${mpi_environment}" LABELS mpi PROCESSORS ${ranks} TIMEOUT 300 SKIP_REGULAR_EXPRESSION "skipped:")
+endfunction()
+
 function(add_mpi_test name ranks program)
   add_test(NAME ${name} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${MPIEXEC_PREFLAGS}
     $<TARGET_FILE:${program}> ${ARGN})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${mpi_environment}" LABELS mpi PROCESSORS ${ranks} TIMEOUT 300)
+  run_with_mpi(${name} ${ranks})
 endfunction()
 
 add_library(mpi_test_support STATIC support/host_types.cpp support/mpi_main.cpp)
@@ -73,25 +78,37 @@ foreach(example checkpoint scattered)
 endforeach()
 add_mpi_test(example.halo 4 halo)
 add_mpi_test(example.restart 3 restart)
-add_test(NAME package
-  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check ${PROJECT_BINARY_DIR} ${MPI_CXX_COMPILER} ${MPIEXEC_EXECUTABLE})
-set_tests_properties(package PROPERTIES ENVIRONMENT "${mpi_environment}" LABELS mpi TIMEOUT 300)
+add_mpi_test(example.views 4 views)
+add_test(NAME package COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check archive ${PROJECT_BINARY_DIR})
+run_with_mpi(package 2)
 
-add_executable(io_tests io/failure_test.cpp io/file_test.cpp io/random_test.cpp)
+add_executable(io_tests io/failure_test.cpp io/file_test.cpp io/random_test.cpp io/view_check_test.cpp)
 target_link_libraries(io_tests PRIVATE mpi_test_support)
 
 # Cases tagged [2] are written for two ranks.
 function(add_io_tests prefix)
   foreach(ranks 1 3 4 7)
-    add_mpi_test(${prefix}.${ranks} ${ranks} io_tests "~[2]~[.]")
+    add_mpi_test(${prefix}.${ranks} ${ranks} io_tests "~[2]~[.]~[views]")
   endforeach()
-  add_mpi_test(${prefix}.2 2 io_tests)
+  add_mpi_test(${prefix}.2 2 io_tests "~[.]~[views]")
   add_mpi_test(${prefix}.full_disk 2 io_tests "[mount]")
-  set_tests_properties(${prefix}.full_disk PROPERTIES SKIP_REGULAR_EXPRESSION "skipped:")
 endfunction()
 
 add_io_tests(io)
+add_mpi_test(io.views 1 io_tests "[views]")
 add_mpi_test(io.large 1 io_tests "[large]")
+
+add_executable(c_test c/c_test.c)
+set_target_properties(c_test PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
+target_compile_options(c_test PRIVATE -pedantic)
+target_link_libraries(c_test PRIVATE typeflat::typeflat)
+add_mpi_test(c 2 c_test)
+if(MPI_Fortran_FOUND)
+  add_executable(fortran_test fortran/fortran_test.f90)
+  target_link_libraries(fortran_test PRIVATE typeflat::fortran MPI::MPI_Fortran)
+  add_mpi_test(fortran 2 fortran_test)
+endif()
+add_subdirectory(pmpi)
 
 include(CheckSymbolExists)
 set(CMAKE_REQUIRED_LIBRARIES MPI::MPI_C)

@@ -18,6 +18,9 @@ class Decomposition {
 
   /// The rank's elements in the global array: a filetype, through `layout`.
   [[nodiscard]] const Selection& owned() const { return owned_; }
+  /// Where the rank's block starts in the global array, and its size. In a cyclic dimension, where the first
+  /// starts.
+  [[nodiscard]] Box block() const { return {first_, interior_.count}; }
   /// The local array, ghost cells included.
   [[nodiscard]] const Shape& local_shape() const { return local_; }
   /// The rank's elements in the local array: a memory type, through `layout`.
@@ -39,6 +42,7 @@ class Decomposition {
 
   Shape grid_;
   Coordinates place_;
+  Coordinates first_;
   Coordinates thinnest_;  ///< The fewest elements that a rank has; -1 where a rank has several blocks.
   Selection owned_;
   Shape local_;

@@ -5,3 +5,4 @@
 #include "typeflat/file.hpp"
 #include "typeflat/stage.hpp"
 #include "typeflat/view.hpp"
+#include "typeflat/view_check.hpp"

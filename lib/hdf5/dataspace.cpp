@@ -32,21 +32,21 @@ void select(hid_t dataspace, std::size_t rank, std::span<const hsize_t> slabs) {
   const std::size_t count = slabs.size() / (4 * rank);
   if (count <= 16) {
     for (const hsize_t* slab = slabs.data(); slab != slabs.data() + slabs.size(); slab += 4 * rank) {
-      checked(H5Sselect_hyperslab(dataspace, slab == slabs.data() ? H5S_SELECT_SET : H5S_SELECT_OR, slab,
-                                  slab + rank, slab + (2 * rank), slab + (3 * rank)),
-              "H5Sselect_hyperslab");
+      succeeded(H5Sselect_hyperslab(dataspace, slab == slabs.data() ? H5S_SELECT_SET : H5S_SELECT_OR, slab,
+                                    slab + rank, slab + (2 * rank), slab + (3 * rank)),
+                "H5Sselect_hyperslab");
     }
     return;
   }
   const Handle other(H5Scopy(dataspace), "H5Scopy");
   select(other.get(), rank, slabs.subspan(count / 2 * 4 * rank));
   select(dataspace, rank, slabs.first(count / 2 * 4 * rank));
-  checked(H5Smodify_select(dataspace, H5S_SELECT_OR, other.get()), "H5Smodify_select");
+  succeeded(H5Smodify_select(dataspace, H5S_SELECT_OR, other.get()), "H5Smodify_select");
 }
 
 }  // namespace
 
-Handle::Handle(hid_t id, const char* call) : id_(checked(id, call)) {}
+Handle::Handle(hid_t id, const char* call) : id_(succeeded(id, call)) {}
 
 Selection selection_of(hid_t dataspace) { return Listing(dataspace).selection(); }
 
@@ -57,14 +57,14 @@ Handle dataspace_of(const Selection& selection) {
       H5Screate_simple(static_cast<int>(rank), in_hdf5_order(shape, shape.sizes()).data(), nullptr),
       "H5Screate_simple");
   if (selection.element_count() == 0) {
-    checked(H5Sselect_none(dataspace.get()), "H5Sselect_none");
+    succeeded(H5Sselect_none(dataspace.get()), "H5Sselect_none");
   } else if (const auto* const offsets = selection.point_offsets()) {
     std::vector<hsize_t> points;
     for (const int64_t offset : *offsets)
       std::copy_n(in_hdf5_order(shape, shape.coordinates_of(offset)).begin(), rank,
                   std::back_inserter(points));
-    checked(H5Sselect_elements(dataspace.get(), H5S_SELECT_SET, offsets->size(), points.data()),
-            "H5Sselect_elements");
+    succeeded(H5Sselect_elements(dataspace.get(), H5S_SELECT_SET, offsets->size(), points.data()),
+              "H5Sselect_elements");
   } else if (selection.element_count() < shape.element_count()) {
     if (selection.as_set()->paths > 1) require_listable(selection.as_set()->blocks);
     std::vector<hsize_t> path(4 * rank);

@@ -29,8 +29,8 @@ auto native_types() {
 Handle complex_of(hid_t part) {
   const std::size_t size = H5Tget_size(part);
   Handle type(H5Tcreate(H5T_COMPOUND, 2 * size), "H5Tcreate");
-  checked(H5Tinsert(type.get(), "r", 0, part), "H5Tinsert");
-  checked(H5Tinsert(type.get(), "i", size, part), "H5Tinsert");
+  succeeded(H5Tinsert(type.get(), "r", 0, part), "H5Tinsert");
+  succeeded(H5Tinsert(type.get(), "i", size, part), "H5Tinsert");
   return type;
 }
 
@@ -49,7 +49,7 @@ std::optional<Element> native_element(hid_t datatype) {
 }
 
 Layout compound_of(hid_t datatype) {
-  const auto members = static_cast<unsigned>(checked(H5Tget_nmembers(datatype), "H5Tget_nmembers"));
+  const auto members = static_cast<unsigned>(succeeded(H5Tget_nmembers(datatype), "H5Tget_nmembers"));
   std::vector<int64_t> offsets;
   std::vector<Layout> types;
   for (unsigned i = 0; i < members; ++i) {
@@ -98,7 +98,7 @@ Handle datatype_of(Element element) {
 Handle datatype_of(const Layout& value) {
   const Element element = only_element_of(value);
   Handle type = datatype_of(element);
-  if (value.element_count() > 1) checked(H5Tset_size(type.get(), as_size(value.size())), "H5Tset_size");
+  if (value.element_count() > 1) succeeded(H5Tset_size(type.get(), as_size(value.size())), "H5Tset_size");
   return type;
 }
 

@@ -66,9 +66,9 @@ struct Copy {
       return 0;
     };
     if (direction == Pack) {
-      checked(H5Dgather(dataspace, array, datatype, data.size(), packed, nullptr, nullptr), "H5Dgather");
+      succeeded(H5Dgather(dataspace, array, datatype, data.size(), packed, nullptr, nullptr), "H5Dgather");
     } else {
-      checked(H5Dscatter(supply, &data, datatype, dataspace, array), "H5Dscatter");
+      succeeded(H5Dscatter(supply, &data, datatype, dataspace, array), "H5Dscatter");
     }
   }
 };

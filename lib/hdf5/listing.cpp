@@ -3,10 +3,8 @@
 #include "array.hpp"
 #include "level.hpp"
 
-namespace typeflat::hdf5 {
+namespace typeflat::detail {
 namespace {
-
-using namespace detail;
 
 Coordinates coordinates_of(const Sizes& values, std::size_t rank) {
   return Coordinates(std::span(reinterpret_cast<const std::make_signed_t<hsize_t>*>(values.data()), rank));
@@ -16,7 +14,7 @@ Shape shape_of(hid_t dataspace) {
   require_identifier(dataspace, H5I_DATASPACE, "dataspace");
   Sizes sizes;
   const int rank =
-      checked(H5Sget_simple_extent_dims(dataspace, sizes.data(), nullptr), "H5Sget_simple_extent_dims");
+      succeeded(H5Sget_simple_extent_dims(dataspace, sizes.data(), nullptr), "H5Sget_simple_extent_dims");
   return Shape(coordinates_of(sizes, as_size(rank)));
 }
 
@@ -92,12 +90,12 @@ void require_listable(int64_t blocks) {
 Listing::Listing(hid_t id)
     : dataspace(id),
       shape(shape_of(id)),
-      elements(checked(H5Sget_select_npoints(id), "H5Sget_select_npoints")) {
+      elements(succeeded(H5Sget_select_npoints(id), "H5Sget_select_npoints")) {
   if (elements == 0) return;
   const H5S_sel_type type = H5Sget_select_type(dataspace);
   kind = type == H5S_SEL_POINTS ? Points : type == H5S_SEL_HYPERSLABS ? Blocks : All;
   if (kind != All) read_bounds();
-  if (kind == Blocks && checked(H5Sis_regular_hyperslab(dataspace), "H5Sis_regular_hyperslab") > 0)
+  if (kind == Blocks && succeeded(H5Sis_regular_hyperslab(dataspace), "H5Sis_regular_hyperslab") > 0)
     read_regular();
 }
 
@@ -118,9 +116,9 @@ void Listing::read_bounds() {
 void Listing::read_regular() {
   kind = Regular;
   std::array<Sizes, 4> values;
-  checked(H5Sget_regular_hyperslab(dataspace, values[0].data(), values[1].data(), values[2].data(),
-                                   values[3].data()),
-          "H5Sget_regular_hyperslab");
+  succeeded(H5Sget_regular_hyperslab(dataspace, values[0].data(), values[1].data(), values[2].data(),
+                                     values[3].data()),
+            "H5Sget_regular_hyperslab");
   const std::size_t rank = shape.rank();
 
   hsize_t described = 1;
@@ -138,9 +136,9 @@ template <class Offset>
 void Listing::read_points(int64_t element_size, Offset* out) const {
   const std::size_t rank = shape.rank();
   Array<int64_t> points(multiply(elements, static_cast<int64_t>(rank)));
-  checked(H5Sget_select_elem_pointlist(dataspace, 0, static_cast<hsize_t>(elements),
-                                       reinterpret_cast<hsize_t*>(points.data())),
-          "H5Sget_select_elem_pointlist");
+  succeeded(H5Sget_select_elem_pointlist(dataspace, 0, static_cast<hsize_t>(elements),
+                                         reinterpret_cast<hsize_t*>(points.data())),
+            "H5Sget_select_elem_pointlist");
   Coordinates pitches = shape.strides();
   for (int64_t& pitch : pitches) pitch *= element_size;
   Coordinates lowest = Coordinates::filled(rank, INT64_MAX);
@@ -154,12 +152,12 @@ void Listing::read_points(int64_t element_size, Offset* out) const {
 template void Listing::read_points(int64_t, std::int32_t*) const;
 
 Selection Listing::blocks() const {
-  const int64_t count = checked(H5Sget_select_hyper_nblocks(dataspace), "H5Sget_select_hyper_nblocks");
+  const int64_t count = succeeded(H5Sget_select_hyper_nblocks(dataspace), "H5Sget_select_hyper_nblocks");
   require_listable(count);
   Array<int64_t> corners(2 * count * static_cast<int64_t>(shape.rank()));
-  checked(H5Sget_select_hyper_blocklist(dataspace, 0, static_cast<hsize_t>(count),
-                                        reinterpret_cast<hsize_t*>(corners.data())),
-          "H5Sget_select_hyper_blocklist");
+  succeeded(H5Sget_select_hyper_blocklist(dataspace, 0, static_cast<hsize_t>(count),
+                                          reinterpret_cast<hsize_t*>(corners.data())),
+            "H5Sget_select_hyper_blocklist");
   Coordinates offset = slab.start;
   for (std::size_t i = 0; i < shape.rank(); ++i) offset[i] -= lowest_in(corners, shape.rank(), i);
   Selection selection(shape, set_of(shape, offset, corners, 0));
@@ -176,4 +174,4 @@ Selection Listing::selection() const {
   return {shape, nullptr, std::make_shared<const std::vector<int64_t>>(std::move(offsets))};
 }
 
-}  // namespace typeflat::hdf5
+}  // namespace typeflat::detail

@@ -2,7 +2,7 @@
 
 #include "call.hpp"
 
-namespace typeflat::hdf5 {
+namespace typeflat::detail {
 
 using Sizes = std::array<hsize_t, H5S_MAX_RANK>;
 
@@ -31,4 +31,4 @@ struct Listing {
 /// Throws if an irregular selection of so many blocks is too large to list.
 void require_listable(std::int64_t blocks);
 
-}  // namespace typeflat::hdf5
+}  // namespace typeflat::detail

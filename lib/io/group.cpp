@@ -62,20 +62,23 @@ Tally Group::agree(const Failure& failure, Tally tally) const {
   fail(news.error_class, "on rank ", culprit, ": ", news.text.data());
 }
 
-void Group::agree(const Failure& failure, std::span<const Shared> values) const {
+bool Group::agree(const Failure& failure, std::span<const Shared> values) const {
   Tally tally;
   for (std::size_t i = 0; i < values.size(); ++i) {
     tally.highest.at(2 * i) = values[i].value;
     tally.highest.at((2 * i) + 1) = ~values[i].value;
   }
   tally = agree(failure, tally);
+  bool are_equal = true;
   for (std::size_t i = 0; i < values.size(); ++i) {
     const int64_t lowest = ~tally.highest[(2 * i) + 1];
-    if (lowest != tally.highest[2 * i]) {
+    are_equal = are_equal && lowest == tally.highest[2 * i];
+    if (values[i].is_required && lowest != tally.highest[2 * i]) {
       fail(ErrorClass::NotSame, values[i].name, " differs between ranks: ", lowest, " and ",
            tally.highest[2 * i]);
     }
   }
+  return are_equal;
 }
 
 std::vector<int> Group::places_on_node() const {

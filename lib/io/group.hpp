@@ -46,6 +46,7 @@ struct Tally {
 struct Shared {
   const char* name;
   int64_t value;
+  bool is_required = true;
 };
 
 /// The ranks that have a file open, on a communicator of their own.
@@ -62,8 +63,8 @@ class Group {
 
   /// Throws on every rank if any has failed. Otherwise combines `tally`, whose last slot it keeps for itself.
   Tally agree(const Failure& failure, Tally tally = {}) const;
-  /// The same, and also throws unless each of `values` is the same on every rank.
-  void agree(const Failure& failure, std::span<const Shared> values) const;
+  /// The same, and returns whether `values` are the same on every rank. Throws if a required one is not.
+  bool agree(const Failure& failure, std::span<const Shared> values) const;
 
   /// Runs `action` on every rank, then agrees on its success.
   template <class Action>

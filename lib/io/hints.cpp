@@ -40,6 +40,9 @@ int64_t parse(const Key& key, const std::string& text) {
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   if (error != std::errc() || *end != '\0' || value < 0)
     fail(ErrorClass::InfoValue, "the hint ", key.name, " is \"", text, "\", not a count");
+  // Open MPI divides by it.
+  if (value == 0 && key.field == &Hints::cb_nodes)
+    fail(ErrorClass::InfoValue, "the hint cb_nodes is 0, not 1 or more");
   return value;
 }
 
@@ -63,10 +66,15 @@ std::string hint_in(MPI_Info info, const char* key) {
   return value.data();
 }
 
-void Hints::read(MPI_Info info) {
+void Hints::read(MPI_Info info, bool throws) {
   if (info == MPI_INFO_NULL) return;
   for (const Key& key : keys) {
-    if (const std::string text = hint_in(info, key.name); !text.empty()) this->*key.field = parse(key, text);
+    try {
+      if (const std::string text = hint_in(info, key.name); !text.empty())
+        this->*key.field = parse(key, text);
+    } catch (const Error&) {
+      if (throws) throw;
+    }
   }
 }
 

@@ -17,8 +17,8 @@ struct Hints {
   int64_t local = Automatic;
   int64_t exclusive = Automatic;
 
-  /// Takes the hints that `info` holds, and throws on a bad value.
-  void read(MPI_Info info);
+  /// Takes the hints that `info` holds. A bad value throws, or is ignored.
+  void read(MPI_Info info, bool throws);
   void write(MPI_Info info) const;
   friend bool operator==(const Hints&, const Hints&) = default;
   /// For checking that all ranks have the same.

@@ -1,6 +1,8 @@
 #include "open_file.hpp"
 
 #include <bit>
+#include <filesystem>
+#include <random>
 
 #include "decode.hpp"
 #include "element_traits.hpp"
@@ -22,43 +24,56 @@ void require_legal(int amode) {
   if (has(MPI_MODE_RDWR) && has(MPI_MODE_SEQUENTIAL)) refuse(" cannot both read and write a sequential file");
 }
 
+/// In shared memory where all ranks can reach that, and otherwise beside the file.
+std::string side_file_for(const std::string& path, int64_t token, const std::vector<int>& places_on_node) {
+  if (places_on_node.size() == 1) return {};
+  std::error_code ignored;
+  const std::filesystem::path folder =
+      std::ranges::count(places_on_node, 0) == 1
+          ? "/dev/shm"
+          : std::filesystem::absolute(without_prefix(path), ignored).parent_path();
+  return folder / (".typeflat-" + std::to_string(token));
+}
+
 }  // namespace
 
-OpenFile::OpenFile(MPI_Comm comm, const std::string& path, int mode, MPI_Info info)
-    : amode(mode), group(comm) {
+OpenFile::OpenFile(MPI_Comm comm, const std::string& path, int mode, MPI_Info info, Strictness strictness)
+    : amode(mode), group(comm), strictness_(strictness) {
   Failure failure;
   failure.attempt([&] {
     require_legal(amode);
     if (path.empty() || path.find('\0') != std::string::npos)
       fail(ErrorClass::BadFile, "the path is empty or holds a null character");
-    hints_.read(info);
   });
-  std::vector<Shared> values = hints_.values();
-  values.push_back({"amode", amode});
-  group.agree(failure, values);
+  adopt_hints(hints_with(info, failure), failure, std::array{Shared{"amode", amode}});
   surroundings_.amode = amode;
   surroundings_.places_on_node = group.places_on_node();
   open_storage(path, info);
-  settings = resolve(hints_, surroundings_);
-  transfers = std::make_unique<Transfers>(group, *storage, settings, report);
+  settings_ = resolve(hints_, surroundings_);
+  together_ = std::make_unique<Transfers>(group, *storage, settings_);
+  alone_ = std::make_unique<Transfers>(group, *storage, settings_);
+  latest_ = alone_.get();
   must_delete_ = (amode & MPI_MODE_DELETE_ON_CLOSE) != 0 && group.rank() == 0;
 }
 
 void OpenFile::open_storage(const std::string& path, MPI_Info info) {
   const int access = amode & (MPI_MODE_RDONLY | MPI_MODE_RDWR | MPI_MODE_WRONLY);
-  enum Figure : std::uint8_t { NotLocal, CannotMap, Stripe, Size };
+  enum Figure : std::uint8_t { NotLocal, CannotMap, Stripe, Size, Token };
   Tally tally;
   // The first rank creates the file, so that MPI_MODE_EXCL and striping hints apply once.
   group.together([&] {
     if (group.rank() != 0) return;
-    storage =
-        std::make_unique<Storage>(path, access | (amode & (MPI_MODE_CREATE | MPI_MODE_EXCL)), info, report);
+    storage = std::make_unique<Storage>(path, access | (amode & (MPI_MODE_CREATE | MPI_MODE_EXCL)), info);
     if (!storage->is_local()) tally.highest[Stripe] = storage->stripe();
     tally.highest[Size] = (amode & MPI_MODE_APPEND) != 0 ? storage->size() : 0;
+    if (group.size() > 1) {
+      std::random_device entropy;
+      tally.highest[Token] = std::uniform_int_distribution<int64_t>()(entropy);
+    }
   });
   Failure failure;
   failure.attempt([&] {
-    if (!storage) storage = std::make_unique<Storage>(path, access, info, report);
+    if (!storage) storage = std::make_unique<Storage>(path, access, info);
     tally.highest[NotLocal] = storage->is_local() ? 0 : 1;
     tally.highest[CannotMap] = storage->can_map() ? 0 : 1;
   });
@@ -77,6 +92,9 @@ void OpenFile::open_storage(const std::string& path, MPI_Info info) {
   surroundings_.can_map = tally.highest[CannotMap] == 0;
   surroundings_.stripe = tally.highest[Stripe];
   position = tally.highest[Size];
+  rendezvous =
+      std::make_unique<Rendezvous>(side_file_for(path, tally.highest[Token], surroundings_.places_on_node));
+  rendezvous->restart(position);
 }
 
 OpenFile::~OpenFile() {
@@ -105,19 +123,35 @@ Layout OpenFile::in_file(const AnyType& type, bool external) {
   return layout;
 }
 
-void OpenFile::adopt_hints(const Hints& hints) {
-  if (hints == hints_) return;
+Hints OpenFile::hints_with(MPI_Info info, Failure& failure) const {
+  Hints hints = hints_;
+  failure.attempt([&] {
+    hints.read(info, strictness_ == Strictness::Strict);
+    if (storage) storage->set_info(info);
+  });
+  return hints;
+}
+
+void OpenFile::adopt_hints(const Hints& hints, const Failure& failure, std::span<const Shared> others) {
+  std::vector<Shared> values = hints.values();
+  for (Shared& value : values) value.is_required = strictness_ == Strictness::Strict;
+  values.insert(values.end(), others.begin(), others.end());
+  if (!group.agree(failure, values) || hints == hints_) return;
+  const std::lock_guard guard(alone_mutex_);
   hints_ = hints;
-  settings = resolve(hints_, surroundings_);
-  transfers->forget_plan();
+  if (!together_) return;
+  settings_ = resolve(hints_, surroundings_);
+  together_->forget_plan();
 }
 
 int64_t OpenFile::furthest_offset() const {
   Failure failure;
   Tally tally;
   failure.attempt([&] {
+    const int64_t shared = rendezvous->furthest_seen();
     tally.highest[0] =
-        position == 0 ? described.displacement : view.offset_at((position * view.etype_size()) - 1) + 1;
+        std::max(position == 0 ? described.displacement : view.offset_at(position_of(position) - 1) + 1,
+                 shared == 0 ? 0 : byte_offset(shared));
   });
   return group.agree(failure, tally).highest[0];
 }
@@ -131,7 +165,6 @@ void OpenFile::set_view(int64_t displacement, const AnyType& etype, const AnyTyp
   const bool external = representation == "external32";
   File::View new_described{displacement, {}, {}, std::string(representation)};
   std::optional<FileView> new_view;
-  Hints hints = hints_;
   Failure failure;
   failure.attempt([&] {
     if (!external && representation != "native" && representation != "internal") {
@@ -142,40 +175,38 @@ void OpenFile::set_view(int64_t displacement, const AnyType& etype, const AnyTyp
     new_described.filetype = in_file(filetype, external);
     new_view.emplace(displacement, new_described.etype, new_described.filetype,
                      (amode & MPI_MODE_RDONLY) == 0);
-    hints.read(info);
-    storage->set_info(info);
   });
-  std::vector<Shared> values = hints.values();
-  values.insert(values.end(), {{"the etype's extent", new_described.etype.extent()},
-                               {"the use of external32", external ? 1 : 0}});
-  group.agree(failure, values);
-  adopt_hints(hints);
+  const int64_t etype_extent = strictness_ == Strictness::Strict ? new_described.etype.extent() : 0;
+  adopt_hints(hints_with(info, failure), failure,
+              std::array{Shared{"the etype's extent", etype_extent},
+                         Shared{"the use of external32", external ? 1 : 0}});
   view = new_view.value_or(view);
   described = std::move(new_described);
+  is_external_ = external;
   position = 0;
+  rendezvous->restart(0);
 }
 
 void OpenFile::set_info(MPI_Info info) {
-  Hints hints = hints_;
   Failure failure;
-  failure.attempt([&] {
-    hints.read(info);
-    storage->set_info(info);
-  });
-  group.agree(failure, hints.values());
-  adopt_hints(hints);
+  adopt_hints(hints_with(info, failure), failure);
+}
+
+void OpenFile::set_atomicity(bool atomic) {
+  group.agree({}, std::array{Shared{"the atomicity flag", atomic ? 1 : 0}});
+  is_atomic = atomic;
 }
 
 MPI_Info OpenFile::get_info() const {
   const auto choice = [](bool enabled) { return enabled ? Hints::Enable : Hints::Disable; };
-  const Hints in_force{.cb_nodes = std::ssize(settings.aggregators),
-                       .cb_buffer_size = settings.window,
-                       .striping_unit = settings.stripe,
+  const Hints in_force{.cb_nodes = std::ssize(settings_.aggregators),
+                       .cb_buffer_size = settings_.window,
+                       .striping_unit = settings_.stripe,
                        .ranks_per_node = hints_.ranks_per_node,
-                       .exchange = settings.exchange,
-                       .map = choice(settings.may_map),
-                       .local = choice(settings.is_local),
-                       .exclusive = choice(settings.is_exclusive)};
+                       .exchange = settings_.exchange,
+                       .map = choice(settings_.may_map),
+                       .local = choice(settings_.is_local),
+                       .exclusive = choice(settings_.is_exclusive)};
   MPI_Info info = MPI_INFO_NULL;
   check(MPI_Info_create(&info), "MPI_Info_create");
   in_force.write(info);

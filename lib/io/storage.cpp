@@ -32,27 +32,44 @@ std::optional<ErrorClass> class_of_errno(int number) {
   }
 }
 
-int64_t bytes_in(const MPI_Status& status) {
-  int count = 0;
-  MPI_Get_count(&status, MPI_BYTE, &count);
-  return std::max(count, 0);
-}
+/// Keeps the program's default error handler for files from typeflat's own opens and deletions.
+class ErrorsReturn {
+ public:
+  ErrorsReturn() {
+    MPI_File_get_errhandler(MPI_FILE_NULL, &handler_);
+    if (handler_ != MPI_ERRORS_RETURN) MPI_File_set_errhandler(MPI_FILE_NULL, MPI_ERRORS_RETURN);
+  }
+  ErrorsReturn(const ErrorsReturn&) = delete;
+  ErrorsReturn& operator=(const ErrorsReturn&) = delete;
+  ~ErrorsReturn() {
+    if (handler_ != MPI_ERRORS_RETURN) MPI_File_set_errhandler(MPI_FILE_NULL, handler_);
+    MPI_Errhandler_free(&handler_);
+  }
+
+ private:
+  MPI_Errhandler handler_ = MPI_ERRHANDLER_NULL;
+};
 
 }  // namespace
 
-Storage::Storage(std::string path, int amode, MPI_Info info, IoReport& report)
-    : path_(std::move(path)), report_(report) {
+Storage::Storage(std::string path, int amode, MPI_Info info) : path_(std::move(path)) {
+  const ErrorsReturn quiet;
   errno = 0;
   check_call(MPI_File_open(MPI_COMM_SELF, path_.c_str(), amode, info, &host_), "open");
   MPI_File_set_errhandler(host_, MPI_ERRORS_RETURN);
   struct statfs system{};
-  if (statfs(path_.c_str(), &system) != 0) return;
+  // Hosts differ on prefixes, so the file is known only if just one of the two names exists.
+  const std::string bare = without_prefix(path_);
+  const bool is_literal = access(path_.c_str(), F_OK) == 0;
+  if (bare != path_ && is_literal == (access(bare.c_str(), F_OK) == 0)) return;
+  const char* const name = is_literal ? path_.c_str() : bare.c_str();
+  if (statfs(name, &system) != 0) return;
   const auto type = static_cast<std::uint32_t>(system.f_type);
   const bool maps_safely = type == EXT4_SUPER_MAGIC || type == XFS_SUPER_MAGIC || type == TMPFS_MAGIC;
   constexpr std::uint32_t zfs_magic = 0x2fc12fc1;
   is_local_ = maps_safely || type == BTRFS_SUPER_MAGIC || type == F2FS_SUPER_MAGIC ||
               type == OVERLAYFS_SUPER_MAGIC || type == zfs_magic;
-  if (maps_safely && (amode & MPI_MODE_RDONLY) == 0) descriptor_ = open(path_.c_str(), O_RDWR | O_CLOEXEC);
+  if (maps_safely && (amode & MPI_MODE_RDONLY) == 0) descriptor_ = open(name, O_RDWR | O_CLOEXEC);
 }
 
 Storage::~Storage() {
@@ -70,6 +87,15 @@ void Storage::check_call(int code, const char* action) const {
   fail_as_host(code, what);
 }
 
+int64_t Storage::moved_by(const MPI_Status& status, const char* action) const {
+  try {
+    return bytes_in(status);
+  } catch (const Error&) {
+    check_call(MPI_ERR_IO, action);  // Open MPI reports some failures as a negative count.
+    throw;
+  }
+}
+
 int64_t Storage::stripe() const {
   MPI_Info info = MPI_INFO_NULL;
   check(MPI_File_get_info(host_, &info), "MPI_File_get_info");
@@ -85,8 +111,8 @@ int64_t Storage::size() const {
   return size;
 }
 
-void Storage::write(int64_t offset, const std::byte* data, int64_t size) {
-  const Stopwatch watch(report_.io_seconds);
+void Storage::write(int64_t offset, const std::byte* data, int64_t size, IoReport& report) {
+  const Stopwatch watch(report.io_seconds);
   // Open MPI reports a failed write as a short one; trying the rest brings out the cause.
   for (int64_t done = 0; done < size;) {
     MPI_Status status{};
@@ -94,16 +120,16 @@ void Storage::write(int64_t offset, const std::byte* data, int64_t size) {
     check_call(MPI_File_write_at(host_, offset + done, data + done,
                                  static_cast<int>(std::min(size - done, largest_call)), MPI_BYTE, &status),
                "write");
-    const int64_t written = bytes_in(status);
+    const int64_t written = moved_by(status, "write");
     if (written == 0 || written > size - done) check_call(MPI_ERR_IO, "write");
     done += written;
-    ++report_.file_calls;
-    report_.file_bytes += written;
+    ++report.file_calls;
+    report.file_bytes += written;
   }
 }
 
-int64_t Storage::read(int64_t offset, std::byte* data, int64_t size) {
-  const Stopwatch watch(report_.io_seconds);
+int64_t Storage::read(int64_t offset, std::byte* data, int64_t size, IoReport& report) {
+  const Stopwatch watch(report.io_seconds);
   int64_t done = 0;
   while (done < size) {
     MPI_Status status{};
@@ -111,27 +137,28 @@ int64_t Storage::read(int64_t offset, std::byte* data, int64_t size) {
     check_call(MPI_File_read_at(host_, offset + done, data + done,
                                 static_cast<int>(std::min(size - done, largest_call)), MPI_BYTE, &status),
                "read");
-    const int64_t got = bytes_in(status);
-    ++report_.file_calls;
+    const int64_t got = moved_by(status, "read");
+    ++report.file_calls;
     if (got > size - done || (got == 0 && class_of_errno(errno))) check_call(MPI_ERR_IO, "read");
     if (got == 0) break;
     done += got;
   }
-  report_.file_bytes += done;
+  report.file_bytes += done;
   return done;
 }
 
-bool Storage::write_mapped(int64_t offset, int64_t size, const std::function<void(std::byte*)>& store) {
+bool Storage::write_mapped(int64_t offset, int64_t size, const std::function<void(std::byte*)>& store,
+                           IoReport& report) {
   const int64_t skip = offset % getpagesize();
   const std::size_t length = as_size(skip + size);
   const auto unmap = [&](void* address) {
-    const Stopwatch watch(report_.io_seconds);
+    const Stopwatch watch(report.io_seconds);
     munmap(address, length);
   };
   void* address = MAP_FAILED;
   bool is_populated = false;
   {
-    const Stopwatch watch(report_.io_seconds);
+    const Stopwatch watch(report.io_seconds);
     if (fallocate(descriptor_, 0, offset, size) != 0) return false;
     address = mmap(nullptr, length, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor_, offset - skip);
     if (address == MAP_FAILED) return false;
@@ -142,9 +169,9 @@ bool Storage::write_mapped(int64_t offset, int64_t size, const std::function<voi
   if (!is_populated) return false;
   has_mapped_ = true;
   store(static_cast<std::byte*>(address) + skip);
-  ++report_.file_calls;
-  ++report_.mapped_windows;
-  report_.file_bytes += size;
+  ++report.file_calls;
+  ++report.mapped_windows;
+  report.file_bytes += size;
   return true;
 }
 
@@ -165,7 +192,7 @@ void Storage::set_info(MPI_Info info) {
 
 /// The host flushes only what it wrote itself.
 void Storage::flush_mapped() {
-  if (std::exchange(has_mapped_, false) && fsync(descriptor_) != 0) check_call(MPI_ERR_IO, "sync");
+  if (has_mapped_.exchange(false) && fsync(descriptor_) != 0) check_call(MPI_ERR_IO, "sync");
 }
 
 void Storage::sync() {
@@ -183,8 +210,14 @@ void Storage::close() {
 }
 
 void Storage::remove() const {
+  const ErrorsReturn quiet;
   errno = 0;
   check_call(MPI_File_delete(path_.c_str(), MPI_INFO_NULL), "deletion");
+}
+
+std::string without_prefix(const std::string& path) {
+  const std::size_t end = path.find_first_of(":/");
+  return end != std::string::npos && path[end] == ':' ? path.substr(end + 1) : path;
 }
 
 int64_t file_size_limit() {

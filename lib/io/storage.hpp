@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <string>
 
@@ -12,7 +13,7 @@ namespace typeflat::detail {
 /// view of plain bytes, so that a failure cannot leave another rank waiting inside the host.
 class Storage {
  public:
-  Storage(std::string path, int amode, MPI_Info info, IoReport& report);
+  Storage(std::string path, int amode, MPI_Info info);
   Storage(const Storage&) = delete;
   Storage& operator=(const Storage&) = delete;
   ~Storage();
@@ -24,11 +25,12 @@ class Storage {
   [[nodiscard]] int64_t size() const;
 
   /// Writes every byte, or throws.
-  void write(int64_t offset, const std::byte* data, int64_t size);
+  void write(int64_t offset, const std::byte* data, int64_t size, IoReport& report);
   /// Returns the bytes read, which are fewer only at the end of the file.
-  int64_t read(int64_t offset, std::byte* data, int64_t size);
+  int64_t read(int64_t offset, std::byte* data, int64_t size, IoReport& report);
   /// Allocates and maps [offset, offset + size), and lets `store` write to it. Returns false if it could not.
-  bool write_mapped(int64_t offset, int64_t size, const std::function<void(std::byte*)>& store);
+  bool write_mapped(int64_t offset, int64_t size, const std::function<void(std::byte*)>& store,
+                    IoReport& report);
 
   void resize(int64_t size);
   void preallocate(int64_t size);
@@ -39,16 +41,20 @@ class Storage {
 
  private:
   void flush_mapped();
+  int64_t moved_by(const MPI_Status& status, const char* action) const;
   /// Throws unless `code` is success, with the cause from `errno` where that tells more than the host.
   void check_call(int code, const char* action) const;
 
   std::string path_;
-  IoReport& report_;
+
   MPI_File host_ = MPI_FILE_NULL;
   int descriptor_ = -1;
   bool is_local_ = false;
-  bool has_mapped_ = false;
+  std::atomic<bool> has_mapped_ = false;
 };
+
+/// `path` without a prefix that names the host's driver, such as "lustre:".
+std::string without_prefix(const std::string& path);
 
 /// The offset beyond which a write would raise SIGXFSZ in this process.
 int64_t file_size_limit();

@@ -58,7 +58,7 @@ Transfers::Overview Transfers::survey(Direction direction, const Stretch& reques
 }
 
 /// Collective. Recognises requests that follow each other in rising or falling order of rank.
-bool Transfers::are_disjoint(const Stretch& request) const {
+bool Transfers::are_disjoint(const Stretch& request) {
   const Stopwatch watch(report_.exchange_seconds);
   const std::array own =
       request.empty() ? std::array{INT64_MIN, INT64_MIN} : std::array{~request.lower(), request.upper()};

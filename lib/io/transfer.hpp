@@ -11,13 +11,14 @@ class Transfers {
  public:
   using Prepare = std::function<Access()>;
 
-  Transfers(const Group& group, Storage& storage, const Settings& settings, IoReport& report)
+  Transfers(const Group& group, Storage& storage, const Settings& settings)
       : group_(group),
         settings_(settings),
-        report_(report),
-        windows_(storage, settings, report),
-        independent_(windows_, settings, report),
-        two_phase_(group, windows_, settings, report) {}
+        windows_(storage, settings, report_),
+        independent_(windows_, settings, report_),
+        two_phase_(group, windows_, settings, report_) {}
+
+  [[nodiscard]] const IoReport& report() const { return report_; }
 
   /// Pack is towards the file. Both return the caller's bytes that were moved.
   int64_t alone(Direction direction, const Prepare& prepare);
@@ -31,7 +32,7 @@ class Transfers {
 
   Stretch request_for(const Placed& file);
   Overview survey(Direction direction, const Stretch& request, const Failure& failure);
-  [[nodiscard]] bool are_disjoint(const Stretch& request) const;
+  [[nodiscard]] bool are_disjoint(const Stretch& request);
   /// Returns nothing, on every rank, if the call must go the direct way after all.
   std::optional<int64_t> exchange(Direction direction, const Overview& overview, const Stretch& request,
                                   const TypedBuffer& memory, bool& is_dense, Failure& failure);
@@ -39,7 +40,7 @@ class Transfers {
 
   const Group& group_;
   const Settings& settings_;
-  IoReport& report_;
+  IoReport report_;
   Windows windows_;
   Independent independent_;
   TwoPhase two_phase_;

@@ -60,7 +60,8 @@ void Windows::write_marked(const Hull& hull) {
   std::byte* const last = marks_.data() + hull.span();
   for (std::byte* run = marks_.data(); run != last;) {
     std::byte* const gap = find(run, last, 0);
-    storage_.write(hull.lower + (run - marks_.data()), window_.data() + (run - marks_.data()), gap - run);
+    storage_.write(hull.lower + (run - marks_.data()), window_.data() + (run - marks_.data()), gap - run,
+                   report_);
     run = find(gap, last, 1);
   }
 }
@@ -69,33 +70,34 @@ int64_t Windows::write(std::span<const Share> shares, Gaps gaps) {
   const Hull hull(shares);
   const bool is_alone = shares.size() == 1;
   if (is_alone && hull.bytes == hull.span()) {
-    storage_.write(hull.lower, shares[0].packed, hull.bytes);
+    storage_.write(hull.lower, shares[0].packed, hull.bytes, report_);
     return hull.span();
   }
   // Shares may overlap, so enough bytes do not prove that there is no gap.
   const bool is_marked = gaps != Gaps::None && hull.bytes >= hull.span();
   if (gaps == Gaps::None || (is_marked && mark(shares, hull))) {
     scatter(shares, hull, window_.make_room(hull.span()));
-    storage_.write(hull.lower, window_.data(), hull.span());
+    storage_.write(hull.lower, window_.data(), hull.span(), report_);
     return hull.span();
   }
 
   constexpr int64_t least_runs = 8;  // Fewer are written sooner than a window is mapped or read.
   const bool has_many_runs = hull.runs >= least_runs && hull.runs * settings_.call_cost > hull.span();
   if (has_many_runs && settings_.may_map &&
-      storage_.write_mapped(hull.lower, hull.span(),
-                            [&](std::byte* window) { scatter(shares, hull, window); })) {
+      storage_.write_mapped(
+          hull.lower, hull.span(), [&](std::byte* window) { scatter(shares, hull, window); }, report_)) {
     return 0;
   }
   if (has_many_runs && gaps == Gaps::Rewritable) {
     std::byte* const window = window_.make_room(hull.span());
-    std::fill(window + storage_.read(hull.lower, window, hull.span()), window + hull.span(), std::byte{});
+    std::fill(window + storage_.read(hull.lower, window, hull.span(), report_), window + hull.span(),
+              std::byte{});
     scatter(shares, hull, window);
-    storage_.write(hull.lower, window, hull.span());
+    storage_.write(hull.lower, window, hull.span(), report_);
   } else if (is_alone || hull.runs * settings_.call_cost < hull.span()) {
     for (const Share& share : shares) {
       for_each_file_run(share, [&](int64_t offset, const std::byte* data, int64_t length) {
-        storage_.write(offset, data, length);
+        storage_.write(offset, data, length, report_);
       });
     }
   } else {
@@ -114,7 +116,7 @@ void Windows::read(std::span<Share> shares) {
       int64_t got = 0;
       bool has_ended = false;
       for_each_file_run(share, [&](int64_t offset, std::byte* data, int64_t length) {
-        const int64_t more = has_ended ? 0 : storage_.read(offset, data, length);
+        const int64_t more = has_ended ? 0 : storage_.read(offset, data, length, report_);
         has_ended = more < length;
         got += more;
       });
@@ -122,7 +124,7 @@ void Windows::read(std::span<Share> shares) {
     }
     return;
   }
-  const int64_t got = storage_.read(hull.lower, window_.make_room(hull.span()), hull.span());
+  const int64_t got = storage_.read(hull.lower, window_.make_room(hull.span()), hull.span(), report_);
   const Stopwatch watch(report_.copy_seconds);
   for (Share& share : shares) {
     if (got < hull.span()) share.stretch = share.stretch.below(hull.lower + got);

@@ -15,8 +15,8 @@ namespace {
 /// A constructor's arguments, to be taken in the order of its signature.
 class Arguments {
  public:
-  explicit Arguments(MPI_Datatype type)
-      : envelope(type),
+  Arguments(MPI_Datatype type, const Envelope& sizes)
+      : envelope(sizes),
         types(envelope.types),
         integers_(envelope.integers),
         addresses_(envelope.addresses),
@@ -166,7 +166,7 @@ Layout in_external32(const Layout& layout, const Envelope& envelope) {
 
 }  // namespace
 
-Layout decode(MPI_Datatype type, Representation representation) {
+Layout decode(MPI_Datatype type, Representation representation, int64_t most_arguments) {
   struct Frame {
     MPI_Datatype type;
     Arguments arguments;
@@ -177,7 +177,11 @@ Layout decode(MPI_Datatype type, Representation representation) {
   std::unordered_map<MPI_Datatype, Layout> decoded;
   std::vector<Frame> stack;
   const auto open = [&](MPI_Datatype next) {
-    stack.push_back({next, Arguments(next), {}});
+    const Envelope envelope(next);
+    most_arguments -= 1 + envelope.integers + envelope.addresses + envelope.large_counts;
+    if (most_arguments < 0)
+      fail(ErrorClass::Count, "the datatype has more arguments than are worth decoding");
+    stack.push_back({next, Arguments(next, envelope), {}});
     for (MPI_Datatype child : stack.back().arguments.types) {
       if (Datatype owned = adopt(child); owned.get() != MPI_DATATYPE_NULL) alive.push_back(std::move(owned));
     }

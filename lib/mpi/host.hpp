@@ -20,6 +20,11 @@ bool is_finalized();
 /// Throws unless MPI is initialised and not yet finalised.
 void require_mpi();
 
+/// The bytes that `status` counts.
+int64_t bytes_in(const MPI_Status& status);
+/// Makes `status`, unless it is `MPI_STATUS_IGNORE`, count `bytes` of any type.
+void set_bytes(MPI_Status* status, int64_t bytes);
+
 std::string name_of(MPI_Datatype type);
 
 /// Takes over a type that the host handed out, unless it is a predefined one, which must not be freed.

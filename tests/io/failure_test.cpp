@@ -1,15 +1,14 @@
-#include <sys/mount.h>
+
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include <filesystem>
 
-#include <iostream>
-
 #include "catch.hpp"
 #include "host_types.hpp"
 #include "info.hpp"
 #include "sample.hpp"
+#include "small_disk.hpp"
 
 // Each failure must reach every rank. A hang shows as a timeout, and a signal as a crash.
 namespace typeflat::test {
@@ -31,6 +30,8 @@ TEST_CASE("a bad argument on one rank fails on all, and changes nothing") {
   CHECK_ERROR(
       File(MPI_COMM_WORLD, scratch.path(), MPI_MODE_RDWR, Info{{"cb_nodes", is_last() ? "many" : "1"}}.get()),
       InfoValue, "cb_nodes is \"many\"");
+  CHECK_ERROR(File(MPI_COMM_WORLD, scratch.path(), MPI_MODE_RDWR, Info{{"cb_nodes", "0"}}.get()), InfoValue,
+              "cb_nodes is 0");
   const std::string fresh = scratch.path() + ".new";
   CHECK_ERROR(File(MPI_COMM_WORLD, is_last() ? fresh + "/file" : fresh + "0",
                    MPI_MODE_RDWR | MPI_MODE_CREATE | MPI_MODE_EXCL),
@@ -100,22 +101,15 @@ TEST_CASE("a file size limit on one rank is an error, not a signal") {
 }
 
 TEST_CASE("a full disk is an error on every path", "[.mount]") {
-  const ScratchFile scratch;
-  const std::string disk = scratch.path() + ".disk";
-  int mounted = world_rank() == 0 && std::filesystem::create_directory(disk) &&
-                        mount("tmpfs", disk.c_str(), "tmpfs", 0, "size=1m") == 0
-                    ? 1
-                    : 0;
-  MPI_Bcast(&mounted, 1, MPI_INT, 0, MPI_COMM_WORLD);
-  if (mounted == 0) std::cout << "skipped: no right to mount a small disk\n";
+  const SmallDisk disk;
   const Bytes data(4 << 20, std::byte{1});
   const Bytes before(1024, std::byte{9});
-  for (int path = 0; path < 8 * mounted; ++path) {
+  for (int path = 0; path < 8 && disk.is_mounted(); ++path) {
     INFO("path " << path);
     const Info info{{"typeflat_exchange", path % 2 == 0 ? "enable" : "disable"},
                     {"typeflat_map", path % 4 < 2 ? "enable" : "disable"}};
-    File file(MPI_COMM_WORLD, disk + "/file", MPI_MODE_RDWR | MPI_MODE_CREATE | MPI_MODE_DELETE_ON_CLOSE,
-              info.get());
+    File file(MPI_COMM_WORLD, disk.path() + "/file",
+              MPI_MODE_RDWR | MPI_MODE_CREATE | MPI_MODE_DELETE_ON_CLOSE, info.get());
     file.write_all(before.data(), std::ssize(before), MPI_BYTE);
     const int64_t gaps = path / 4;
     interleave(file, world_size() + gaps);
@@ -127,9 +121,6 @@ TEST_CASE("a full disk is an error on every path", "[.mount]") {
     if (gaps == 1) CHECK(same(in_gaps, Bytes(64, std::byte{9})));
     file.close();
   }
-  if (world_rank() != 0) return;
-  umount(disk.c_str());
-  std::filesystem::remove(disk);
 }
 
 }  // namespace

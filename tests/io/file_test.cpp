@@ -1,7 +1,6 @@
 #include <sys/stat.h>
 
 #include <filesystem>
-#include <numeric>
 
 #include "catch.hpp"
 #include "host_types.hpp"
@@ -10,14 +9,6 @@
 
 namespace typeflat::test {
 namespace {
-
-using Ints = std::vector<int>;
-
-Ints counting(int count, int first = 0) {
-  Ints values(at(count));
-  std::iota(values.begin(), values.end(), first);
-  return values;
-}
 
 Layout every(int64_t ints) { return resized(Layout::of<int>(), 0, 4 * ints); }
 

@@ -11,7 +11,6 @@
 namespace typeflat::test {
 namespace {
 
-using Ints = HostTypes::Ints;
 using Addresses = HostTypes::Addresses;
 using Types = std::vector<MPI_Datatype>;
 

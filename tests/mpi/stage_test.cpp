@@ -48,7 +48,6 @@ TEST_CASE("staged writes and reads through random views match the model") {
 }
 
 TEST_CASE("views that some MPI gets wrong") {
-  using Ints = HostTypes::Ints;
   HostTypes host;
   const auto ints_read = [](MPI_Datatype filetype, std::size_t count) {
     Ints values(64);

@@ -12,7 +12,6 @@ namespace typeflat::test {
 /// Builds MPI datatypes with MPI's own constructors, and frees them at the end of its scope.
 class HostTypes {
  public:
-  using Ints = std::vector<int>;
   using Addresses = std::vector<MPI_Aint>;
 
   /// Calls a constructor, with vectors in place of its arrays. The type is not committed.

@@ -45,6 +45,12 @@ Bytes bytes_of(const std::vector<int>& values) {
   return {bytes.begin(), bytes.end()};
 }
 
+Ints counting(int count, int first) {
+  Ints values(at(count));
+  for (int& value : values) value = first++;
+  return values;
+}
+
 Bytes from_hex(std::string_view hex) {
   Bytes bytes;
   for (std::size_t i = 0; i < hex.size(); i += 2) {

@@ -18,6 +18,7 @@ namespace typeflat::test {
 
 using std::int64_t;
 using Bytes = std::vector<std::byte>;
+using Ints = std::vector<int>;
 using List = std::vector<Segment>;
 using Numbers = std::vector<int64_t>;
 
@@ -58,6 +59,7 @@ class Random {
 /// instead.
 std::string mismatch(const std::function<void()>& action, ErrorClass error_class, const std::string& text);
 
+Ints counting(int count, int first = 0);
 Bytes from_hex(std::string_view hex);
 Bytes bytes_of(const std::vector<int>& values);
 

@@ -1,0 +1,171 @@
+#ifndef TYPEFLAT_H
+#define TYPEFLAT_H
+
+#include <mpi.h>
+#include <stdint.h>
+
+/* typeflat for C99. As in MPI, results go to the last arguments, and each function returns MPI_SUCCESS or an
+ * error class. No error handler is called. The C++ header named above each group gives the exact contracts.
+ */
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* NOLINTBEGIN(modernize-use-using) */
+typedef struct TypeflatLayout* typeflat_layout;
+typedef struct TypeflatStaged* typeflat_staged;
+typedef struct TypeflatFile* typeflat_file;
+
+typedef struct TypeflatSegment {
+  int64_t offset;
+  int64_t length;
+} typeflat_segment;
+/* NOLINTEND(modernize-use-using) */
+
+/* The cause of this thread's latest error. It stays valid until the next one. */
+const char* typeflat_error_message(void);
+
+/* Layouts: datatype.hpp, builders.hpp, subarray.hpp. Free each one; that sets the handle to NULL. */
+int typeflat_flatten(MPI_Datatype type, typeflat_layout* layout);
+int typeflat_layout_free(typeflat_layout* layout);
+/* The type is committed, and is the caller's to free. */
+int typeflat_layout_to_datatype(typeflat_layout layout, MPI_Datatype* type);
+int typeflat_layout_contiguous(int64_t count, typeflat_layout type, typeflat_layout* layout);
+int typeflat_layout_vector(int64_t count, int64_t block_length, int64_t stride, typeflat_layout type,
+                           typeflat_layout* layout);
+int typeflat_layout_hvector(int64_t count, int64_t block_length, int64_t stride, typeflat_layout type,
+                            typeflat_layout* layout);
+int typeflat_layout_indexed(int64_t count, const int64_t* block_lengths, const int64_t* displacements,
+                            typeflat_layout type, typeflat_layout* layout);
+int typeflat_layout_hindexed(int64_t count, const int64_t* block_lengths, const int64_t* displacements,
+                             typeflat_layout type, typeflat_layout* layout);
+int typeflat_layout_struct(int64_t count, const int64_t* block_lengths, const int64_t* displacements,
+                           const typeflat_layout* types, typeflat_layout* layout);
+int typeflat_layout_resized(typeflat_layout type, int64_t lower_bound, int64_t extent,
+                            typeflat_layout* layout);
+/* `order` is MPI_ORDER_C or MPI_ORDER_FORTRAN. */
+int typeflat_layout_subarray(int ndims, const int64_t* sizes, const int64_t* subsizes, const int64_t* starts,
+                             int order, typeflat_layout type, typeflat_layout* layout);
+int typeflat_layout_from_segments(int64_t count, const typeflat_segment* segments, typeflat_layout* layout);
+int typeflat_layout_slice(typeflat_layout whole, int64_t begin, int64_t end, typeflat_layout* layout);
+/* Sets `size` to what the bytes take. A NULL `buffer` only asks for that. */
+int typeflat_layout_serialize(typeflat_layout layout, void* buffer, int64_t capacity, int64_t* size);
+int typeflat_layout_deserialize(const void* buffer, int64_t size, typeflat_layout* layout);
+
+/* Queries and lists: layout.hpp. */
+int typeflat_layout_size(typeflat_layout layout, int64_t* size);
+int typeflat_layout_get_extent(typeflat_layout layout, int64_t* lower_bound, int64_t* extent);
+int typeflat_layout_get_true_extent(typeflat_layout layout, int64_t* lower_bound, int64_t* extent);
+int typeflat_layout_segment_count(typeflat_layout layout, int64_t count, int64_t* segments);
+/* Lists segments of `count` instances from the packed `position`, which it advances. `filled` is 0 at the
+ * end. */
+int typeflat_layout_next_segments(typeflat_layout layout, int64_t count, int64_t* position, int64_t capacity,
+                                  typeflat_segment* segments, int64_t* filled);
+
+/* Copies: pack.hpp, external32.hpp, combine.hpp, copy.hpp. As in MPI_Pack, `position` is in the packed
+ * buffer, and is advanced. */
+int typeflat_pack(const void* source, int64_t count, typeflat_layout layout, void* packed,
+                  int64_t packed_size, int64_t* position);
+int typeflat_unpack(const void* packed, int64_t packed_size, int64_t* position, void* destination,
+                    int64_t count, typeflat_layout layout);
+int typeflat_unpack_combine(const void* packed, int64_t packed_size, int64_t* position, void* destination,
+                            int64_t count, typeflat_layout layout, MPI_Op op);
+int typeflat_pack_external32(const void* source, int64_t count, typeflat_layout layout, void* packed,
+                             int64_t packed_size, int64_t* position);
+int typeflat_unpack_external32(const void* packed, int64_t packed_size, int64_t* position, void* destination,
+                               int64_t count, typeflat_layout layout);
+int typeflat_external32_size(int64_t count, typeflat_layout layout, int64_t* size);
+/* As much of the data as `piece` holds, from byte `done` of it, which they advance. */
+int typeflat_pack_piece(const void* source, int64_t count, typeflat_layout layout, void* piece,
+                        int64_t piece_size, int64_t* done);
+int typeflat_unpack_piece(const void* piece, int64_t piece_size, int64_t* done, void* destination,
+                          int64_t count, typeflat_layout layout);
+int typeflat_copy(const void* source, int64_t source_count, typeflat_layout source_layout, void* destination,
+                  int64_t destination_count, typeflat_layout destination_layout);
+/* Until either list ends. */
+int typeflat_copy_segments(const void* source, int64_t source_count, const typeflat_segment* source_list,
+                           void* destination, int64_t destination_count,
+                           const typeflat_segment* destination_list, int64_t* copied);
+int typeflat_fill(void* destination, int64_t count, typeflat_layout layout, const void* pattern,
+                  int64_t pattern_size);
+
+/* Boxes: box_copy.hpp, selection.hpp, decomposition.hpp. Each array has `ndims` values, and indices start at
+ * 0. */
+int typeflat_box_copy(int ndims, const int64_t* counts, int order, int64_t element_size, const void* source,
+                      const int64_t* source_sizes, const int64_t* source_starts, void* destination,
+                      const int64_t* destination_sizes, const int64_t* destination_starts);
+int typeflat_box_fill(int ndims, const int64_t* counts, int order, int64_t element_size, const void* value,
+                      void* destination, const int64_t* sizes, const int64_t* starts);
+/* Strides are in bytes. */
+int typeflat_copy_strided(int ndims, const int64_t* counts, int64_t element_size, const void* source,
+                          const int64_t* source_strides, void* destination,
+                          const int64_t* destination_strides);
+/* NULL `strides` or `blocks` are ones. */
+int typeflat_layout_hyperslab(int ndims, const int64_t* sizes, const int64_t* starts, const int64_t* strides,
+                              const int64_t* counts, const int64_t* blocks, int order, typeflat_layout type,
+                              typeflat_layout* layout);
+/* The block of `rank` in a `grid` of ranks: its `starts` and `counts`, a filetype, and a memory type for a
+ * local array with `ghosts` on both sides. `ghosts` and any result may be NULL. The types are committed, and
+ * the caller's to free. */
+int typeflat_decompose(int ndims, const int64_t* sizes, const int64_t* grid, int rank, const int64_t* ghosts,
+                       int order, MPI_Datatype element, int64_t* starts, int64_t* counts,
+                       MPI_Datatype* filetype, MPI_Datatype* memory_type);
+
+/* In front of the host's own calls: view.hpp, stage.hpp. */
+int typeflat_set_view(MPI_File file, MPI_Offset displacement, MPI_Datatype etype, MPI_Datatype filetype,
+                      MPI_Info info);
+int typeflat_stage(const void* buffer, int64_t count, MPI_Datatype type, typeflat_staged* staged);
+int typeflat_stage_read(void* buffer, int64_t count, MPI_Datatype type, typeflat_staged* staged);
+/* What to pass to MPI. It belongs to `staged`. */
+int typeflat_staged_get(typeflat_staged staged, void** data, int* count, MPI_Datatype* type);
+/* Unpacks a read that started `offset` etypes into the view of `file`, or a receive if that is MPI_FILE_NULL.
+ */
+int typeflat_staged_finish(typeflat_staged staged, const MPI_Status* status, MPI_File file, MPI_Offset offset,
+                           int64_t* bytes);
+int typeflat_staged_free(typeflat_staged* staged);
+
+/* Files: file.hpp. Each is the MPI_File_ function of the same name. */
+int typeflat_file_open(MPI_Comm comm, const char* path, int amode, MPI_Info info, typeflat_file* file);
+int typeflat_file_close(typeflat_file* file);
+int typeflat_file_set_view(typeflat_file file, MPI_Offset displacement, MPI_Datatype etype,
+                           MPI_Datatype filetype, const char* representation, MPI_Info info);
+int typeflat_file_write(typeflat_file file, const void* buffer, int64_t count, MPI_Datatype type,
+                        MPI_Status* status);
+int typeflat_file_write_all(typeflat_file file, const void* buffer, int64_t count, MPI_Datatype type,
+                            MPI_Status* status);
+int typeflat_file_write_at(typeflat_file file, MPI_Offset offset, const void* buffer, int64_t count,
+                           MPI_Datatype type, MPI_Status* status);
+int typeflat_file_write_at_all(typeflat_file file, MPI_Offset offset, const void* buffer, int64_t count,
+                               MPI_Datatype type, MPI_Status* status);
+int typeflat_file_read(typeflat_file file, void* buffer, int64_t count, MPI_Datatype type,
+                       MPI_Status* status);
+int typeflat_file_read_all(typeflat_file file, void* buffer, int64_t count, MPI_Datatype type,
+                           MPI_Status* status);
+int typeflat_file_read_at(typeflat_file file, MPI_Offset offset, void* buffer, int64_t count,
+                          MPI_Datatype type, MPI_Status* status);
+int typeflat_file_read_at_all(typeflat_file file, MPI_Offset offset, void* buffer, int64_t count,
+                              MPI_Datatype type, MPI_Status* status);
+/* One piece, to or from the file bytes that `request` selects from byte `offset`, in any order. */
+int typeflat_file_write_request_all(typeflat_file file, MPI_Offset offset, typeflat_layout request,
+                                    const void* buffer, int64_t count, MPI_Datatype type, MPI_Status* status);
+int typeflat_file_read_request_all(typeflat_file file, MPI_Offset offset, typeflat_layout request,
+                                   void* buffer, int64_t count, MPI_Datatype type, MPI_Status* status);
+int typeflat_file_seek(typeflat_file file, MPI_Offset offset, int whence);
+int typeflat_file_get_position(typeflat_file file, MPI_Offset* offset);
+int typeflat_file_get_byte_offset(typeflat_file file, MPI_Offset offset, MPI_Offset* displacement);
+int typeflat_file_get_size(typeflat_file file, MPI_Offset* size);
+int typeflat_file_set_size(typeflat_file file, MPI_Offset size);
+int typeflat_file_preallocate(typeflat_file file, MPI_Offset size);
+int typeflat_file_sync(typeflat_file file);
+int typeflat_file_set_info(typeflat_file file, MPI_Info info);
+int typeflat_file_get_info(typeflat_file file, MPI_Info* info);
+
+/* Collective: view_check.hpp. Any result may be NULL. The texts stay valid until this thread's next check. */
+int typeflat_check_views(MPI_Comm comm, MPI_Offset displacement, MPI_Datatype filetype, int64_t tiles,
+                         int64_t* overlap_bytes, int64_t* hole_bytes, const char** summary, const char** svg);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

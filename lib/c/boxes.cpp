@@ -1,0 +1,73 @@
+#include "boundary.hpp"
+#include "typeflat/box_copy.hpp"
+#include "typeflat/decomposition.hpp"
+
+using namespace typeflat;
+using namespace typeflat::c;
+
+namespace {
+
+Coordinates given(const char* name, const int64_t* values, int ndims) {
+  return Coordinates(array_of(name, values, ndims));
+}
+
+Coordinates optional(const int64_t* values, int ndims) {
+  return values != nullptr ? given("an array", values, ndims) : Coordinates();
+}
+
+}  // namespace
+
+int typeflat_box_copy(int ndims, const int64_t* counts, int order, int64_t element_size, const void* source,
+                      const int64_t* source_sizes, const int64_t* source_starts, void* destination,
+                      const int64_t* destination_sizes, const int64_t* destination_starts) {
+  return guarded([&] {
+    copy_box(Shape(given("source_sizes", source_sizes, ndims), order_of(order)), source,
+             {given("source_starts", source_starts, ndims), given("counts", counts, ndims)},
+             Shape(given("destination_sizes", destination_sizes, ndims), order_of(order)), destination,
+             given("destination_starts", destination_starts, ndims), element_size);
+  });
+}
+
+int typeflat_box_fill(int ndims, const int64_t* counts, int order, int64_t element_size, const void* value,
+                      void* destination, const int64_t* sizes, const int64_t* starts) {
+  return guarded([&] {
+    fill_box(Shape(given("sizes", sizes, ndims), order_of(order)), destination,
+             {given("starts", starts, ndims), given("counts", counts, ndims)},
+             bytes_at("value", value, element_size));
+  });
+}
+
+int typeflat_copy_strided(int ndims, const int64_t* counts, int64_t element_size, const void* source,
+                          const int64_t* source_strides, void* destination,
+                          const int64_t* destination_strides) {
+  return guarded([&] {
+    copy_strided(given("counts", counts, ndims), source, given("source_strides", source_strides, ndims),
+                 destination, given("destination_strides", destination_strides, ndims), element_size);
+  });
+}
+
+int typeflat_layout_hyperslab(int ndims, const int64_t* sizes, const int64_t* starts, const int64_t* strides,
+                              const int64_t* counts, const int64_t* blocks, int order, typeflat_layout type,
+                              typeflat_layout* layout) {
+  return give_layout(layout, [&] {
+    const Hyperslab slab{given("starts", starts, ndims), optional(strides, ndims),
+                         given("counts", counts, ndims), optional(blocks, ndims)};
+    return Selection::hyperslab(Shape(given("sizes", sizes, ndims), order_of(order)), slab)
+        .layout(layout_of(type, "type"));
+  });
+}
+
+int typeflat_decompose(int ndims, const int64_t* sizes, const int64_t* grid, int rank, const int64_t* ghosts,
+                       int order, MPI_Datatype element, int64_t* starts, int64_t* counts,
+                       MPI_Datatype* filetype, MPI_Datatype* memory_type) {
+  return guarded([&] {
+    const Decomposition part(Shape(given("sizes", sizes, ndims), order_of(order)), given("grid", grid, ndims),
+                             rank, optional(ghosts, ndims));
+    Datatype in_file = filetype != nullptr ? to_datatype(part.owned().layout(flatten(element))) : Datatype();
+    if (memory_type != nullptr)
+      *memory_type = to_datatype(part.interior().layout(flatten(element))).release();
+    if (filetype != nullptr) *filetype = in_file.release();
+    if (starts != nullptr) std::ranges::copy(part.block().start, starts);
+    if (counts != nullptr) std::ranges::copy(part.block().count, counts);
+  });
+}

@@ -1,0 +1,154 @@
+#include "open_file.hpp"
+#include "typeflat/external32.hpp"
+
+// OpenFile's reads, writes and file pointers.
+namespace typeflat::detail {
+
+int64_t OpenFile::size_in_file(const Layout& type, int64_t count) const {
+  return is_external() ? external32_size(type, count) : type.data().checked_size(count);
+}
+
+int64_t OpenFile::etypes_in(const Layout& type, int64_t count) const {
+  const int64_t size = size_in_file(type, count);
+  if (size % view.etype_size() != 0)
+    fail(ErrorClass::Type, "the data's ", size, " bytes are not a whole number of etypes of ",
+         view.etype_size());
+  return size / view.etype_size();
+}
+
+int64_t OpenFile::position_of(int64_t offset) const {
+  if (offset < 0) fail(ErrorClass::Arg, "offset is negative: ", offset);
+  return multiply(offset, view.etype_size());
+}
+
+Access OpenFile::access_for(Direction direction, std::span<const Mapping> mappings) const {
+  if (!is_external()) return make_access(direction, mappings);
+  return make_external_access(direction, mappings, direction == Unpack ? storage->size() : 0);
+}
+
+int64_t OpenFile::run(Direction direction, Scope scope, const Transfers::Prepare& prepare) {
+  if (scope == Scope::Alone) return run_alone(direction, prepare);
+  if (!is_atomic) {
+    latest_ = together_.get();
+    return together_->together(direction, prepare);
+  }
+  int64_t moved = 0;
+  group.together([&] { moved = run_alone(direction, prepare); });
+  return moved;
+}
+
+int64_t OpenFile::run_alone(Direction direction, const Transfers::Prepare& prepare) {
+  const std::lock_guard guard(alone_mutex_);
+  latest_.store(alone_.get(), std::memory_order_relaxed);
+  if (!is_atomic) return alone_->alone(direction, prepare);
+  // What a read covers can depend on the file's size, so it keeps all writers out.
+  auto lock = direction == Unpack ? rendezvous->lock(Unpack, 0, INT64_MAX) : nullptr;
+  return alone_->alone(direction, [&] {
+    Access access = prepare();
+    if (direction == Pack) lock = rendezvous->lock(Pack, access.file.lower(), access.file.upper());
+    return access;
+  });
+}
+
+OpenFile::Turn OpenFile::take_turn(Direction direction, int64_t count, const AnyType& type, Failure failure) {
+  int64_t own = 0;
+  failure.attempt([&] {
+    require_mode(direction);
+    own = etypes_in(type.layout(), count);
+  });
+  int64_t through_own = 0;
+  check(MPI_Scan(&own, &through_own, 1, MPI_INT64_T, MPI_SUM, group.comm()), "MPI_Scan");
+  Tally tally;
+  tally.highest[0] = rendezvous->furthest_seen();
+  tally.highest[1] = through_own;
+  tally = group.agree(failure, tally);
+  return {tally.highest[0] + through_own - own, add(tally.highest[0], tally.highest[1])};
+}
+
+int64_t OpenFile::transfer(const Call& call, const void* buffer, int64_t count, const AnyType& type,
+                           const Failure& earlier) {
+  const bool is_ordered = call.pointer == Pointer::Shared && call.scope == Scope::Together;
+  const Turn turn = is_ordered ? take_turn(call.direction, count, type, earlier) : Turn{call.offset, 0};
+  int64_t advanced = 0;
+  const auto offset_for = [&](const Mapping& mapping, int64_t etypes) {
+    if (call.pointer == Pointer::Individual) return position.fetch_add(advanced = etypes);
+    if (call.pointer == Pointer::None || is_ordered) return turn.offset;
+    TypedBuffer("buffer", mapping.type, buffer, count);  // A bad buffer must not move the pointer.
+    return rendezvous->advance(etypes);
+  };
+  const auto prepare = [&] {
+    if (const auto& error = earlier.error()) throw Error(*error);
+    require_mode(call.direction);
+    if (call.pointer == Pointer::None) require_seekable("be accessed at an offset");
+    Mapping mapping{type.layout(), buffer, count, {}};
+    const int64_t etypes = etypes_in(mapping.type, count);
+    const int64_t first = position_of(offset_for(mapping, etypes));
+    mapping.file = view.request(first, etypes * view.etype_size());
+    if (call.direction == Unpack && etypes > 0 && !mapping.file.node->monotonic) {
+      // A read stops at the first byte that the file lacks, although later ones lie lower.
+      mapping.file = view.request(first, size_before(mapping.file, storage->size()));
+    }
+    return access_for(call.direction, {&mapping, 1});
+  };
+  try {
+    const int64_t moved = run(call.direction, call.scope, std::cref(prepare));
+    if (is_ordered) rendezvous->restart(turn.end);
+    return moved;
+  } catch (...) {
+    position -= advanced;
+    throw;
+  }
+}
+
+template <class Buffer>
+int64_t OpenFile::transfer(Direction direction, std::span<const Piece<Buffer>> pieces) {
+  std::vector<Layout> requests;  // Alive for the whole call, with the sorted forms that they keep.
+  return run(direction, Scope::Together, [&] {
+    require_mode(direction);
+    require_seekable("be accessed at an offset");
+    std::vector<Mapping> mappings;
+    for (const auto& [buffer, count, type, request, offset] : pieces) {
+      const LayoutData& where = requests.emplace_back(in_file(request, is_external())).data();
+      const Mapping& mapping = mappings.emplace_back(
+          Mapping{type.layout(), buffer, count, checked(where.bytes.shifted(offset)), &where});
+      const std::size_t index = mappings.size() - 1;
+      if (const int64_t size = size_in_file(mapping.type, count); size != where.size)
+        fail(ErrorClass::Count, "piece ", index, " has ", size, " bytes of data and a request of ",
+             where.size);
+      if (mapping.file.lower() < 0)
+        fail(ErrorClass::Arg, "piece ", index, " reaches the negative file offset ", mapping.file.lower());
+    }
+    return access_for(direction, mappings);
+  });
+}
+template int64_t OpenFile::transfer(Direction, std::span<const WritePiece>);
+template int64_t OpenFile::transfer(Direction, std::span<const ReadPiece>);
+
+int64_t OpenFile::sought(int64_t current, int64_t offset, int whence) const {
+  require_seekable("seek");
+  if (whence == MPI_SEEK_CUR) {
+    offset = add(offset, current);
+  } else if (whence == MPI_SEEK_END) {
+    offset = add(offset, divide_up(view.end_position(storage->size()), view.etype_size()));
+  } else if (whence != MPI_SEEK_SET) {
+    fail(ErrorClass::Arg, "whence is ", whence, ", not MPI_SEEK_SET, MPI_SEEK_CUR or MPI_SEEK_END");
+  }
+  if (offset < 0) fail(ErrorClass::Arg, "cannot seek to the negative position ", offset);
+  return offset;
+}
+
+void OpenFile::seek(int64_t offset, int whence) { position = sought(position, offset, whence); }
+
+void OpenFile::seek_shared(int64_t offset, int whence) {
+  // The first reduction also waits for every rank's writes, which the end of the file depends on.
+  Tally tally;
+  tally.highest[0] = rendezvous->furthest_seen();
+  const int64_t current = group.agree({}, tally).highest[0];
+  Failure failure;
+  int64_t target = 0;
+  failure.attempt([&] { target = sought(current, offset, whence); });
+  group.agree(failure, std::array{Shared{"the position sought", target}});
+  rendezvous->restart(target);
+}
+
+}  // namespace typeflat::detail

@@ -1,0 +1,18 @@
+# Sets `result` to the MPI libraries that a program in `language` loads, such as libmpi.so.40.
+function(typeflat_mpi_libraries language result)
+  set(folder ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/typeflat_mpi_${language})
+  set(source_C probe.c "int main(void) { return 0\; }")
+  set(source_CXX probe.cpp "int main() {}")
+  set(source_Fortran probe.f90 "end program")
+  list(GET source_${language} 0 name)
+  list(GET source_${language} 1 text)
+  file(WRITE ${folder}/${name} "${text}\n")
+  try_compile(typeflat_mpi_links ${folder} SOURCES ${folder}/${name}
+    LINK_OPTIONS -Wl,--no-as-needed LINK_LIBRARIES MPI::MPI_${language} COPY_FILE ${folder}/probe)
+  set(libraries "")
+  if(typeflat_mpi_links)
+    file(STRINGS ${folder}/probe libraries REGEX "^libmpi[a-z0-9_]*\\.so\\.[0-9]+$")
+    list(FILTER libraries EXCLUDE REGEX "cxx|fort|mpifh|usempi")
+  endif()
+  set(${result} "${libraries}" PARENT_SCOPE)
+endfunction()

@@ -1,0 +1,20 @@
+# The engine holds its own copy of typeflat, and shows none of it, so that it suits a program that links typeflat too.
+typeflat_layer(pmpi_layer
+  SOURCES compiled_types.cpp data_access.cpp device.cpp entry.cpp errors.cpp file_control.cpp files.cpp packing.cpp
+    report.cpp
+  USES typeflat_io)
+add_library(typeflat_pmpi_engine MODULE $<TARGET_OBJECTS:typeflat_pmpi_layer>)
+target_link_libraries(typeflat_pmpi_engine PRIVATE typeflat_internals MPI::MPI_C ${CMAKE_DL_LIBS})
+typeflat_export_only(typeflat_pmpi_engine ${CMAKE_CURRENT_SOURCE_DIR}/engine.map)
+install(TARGETS typeflat_pmpi_engine LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+
+add_library(typeflat_pmpi SHARED shim.c)
+add_dependencies(typeflat_pmpi typeflat_pmpi_engine)
+target_include_directories(typeflat_pmpi SYSTEM PRIVATE ${MPI_C_INCLUDE_DIRS})
+target_compile_definitions(typeflat_pmpi PRIVATE
+  _GNU_SOURCE TYPEFLAT_ENGINE="$<TARGET_FILE_NAME:typeflat_pmpi_engine>")
+target_link_libraries(typeflat_pmpi PRIVATE ${CMAKE_DL_LIBS})
+# A program may reach these functions only through other libraries, and the linker would then drop this one.
+target_link_options(typeflat_pmpi PRIVATE LINKER:--as-needed
+  INTERFACE LINKER:--push-state,--no-as-needed $<TARGET_FILE:typeflat::pmpi> LINKER:--pop-state)
+typeflat_publish(typeflat_pmpi pmpi)

@@ -1,0 +1,100 @@
+#include "compiled_types.hpp"
+
+#include <array>
+#include <atomic>
+#include <mutex>
+
+#include "decode.hpp"
+
+namespace typeflat::pmpi {
+namespace {
+
+using namespace detail;
+
+constexpr unsigned uses_worth_compiling = 4;
+/// From this size on, one pack repays compiling a type of few arguments.
+constexpr int64_t size_worth_compiling = int64_t{2} << 20;
+constexpr int64_t bytes_an_argument = 4096;
+
+/// Counts the compiled types that have been freed, any of which a thread may still point to.
+std::atomic<std::uint64_t> generation = 1;
+constinit thread_local std::array<KnownType, 512> table{};
+
+int free_compiled(MPI_Datatype /*type*/, int /*key*/, void* layout, void* /*state*/) {
+  ++generation;
+  delete static_cast<const Layout*>(layout);
+  return MPI_SUCCESS;
+}
+
+int key() {
+  static const int value = [] {
+    int made = MPI_KEYVAL_INVALID;
+    MPI_Type_create_keyval(MPI_TYPE_NULL_COPY_FN, free_compiled, &made, nullptr);
+    return made;
+  }();
+  return value;
+}
+
+const Layout* attached_to(MPI_Datatype type) {
+  void* layout = nullptr;
+  int found = 0;
+  MPI_Type_get_attr(type, key(), static_cast<void*>(&layout), &found);
+  return found != 0 ? static_cast<const Layout*>(layout) : nullptr;
+}
+
+const Layout* attach(MPI_Datatype type, const Layout& layout) {
+  static std::mutex mutex;
+  const std::lock_guard guard(mutex);
+  if (attached_to(type) == nullptr) MPI_Type_set_attr(type, key(), new Layout(layout));
+  return attached_to(type);
+}
+
+/// The two places that a handle may have.
+KnownType* places_of(MPI_Datatype type) {
+  const std::uint64_t hash = std::hash<MPI_Datatype>()(type) * 0x9e3779b97f4a7c15U;
+  return &table[(hash >> 56) * 2];
+}
+
+}  // namespace
+
+KnownType& know(MPI_Datatype type) {
+  KnownType* known = places_of(type);
+  if (known[0].handle != type) {
+    if (known[1].handle != type) known[1] = std::exchange(known[0], {type, 0, 0, 0, nullptr});
+    known += known[0].handle == type ? 0 : 1;
+  }
+  if (known->layout != nullptr) {
+    const std::uint64_t now = generation.load(std::memory_order_acquire);
+    if (known->generation == now) return *known;
+    known->generation = now;
+    known->layout = attached_to(type);
+    if (known->layout == nullptr) known->uses = 0;
+  }
+  MPI_Count size = 0;
+  MPI_Type_size_x(type, &size);
+  known->size = size;
+  return *known;
+}
+
+void use(KnownType& known, int64_t bytes) {
+  const unsigned uses = ++known.uses;
+  if (uses != uses_worth_compiling && (uses > 1 || bytes < size_worth_compiling)) return;
+  try {
+    known.generation = generation;
+    known.layout = attach(known.handle,
+                          uses > 1 ? flatten(known.handle)
+                                   : decode(known.handle, Representation::Native, bytes / bytes_an_argument));
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the host packs what is not compiled.
+  }
+}
+
+int commit_type(decltype(&PMPI_Type_commit) host, MPI_Datatype* type) {
+  const int code = host(type);
+  if (code != MPI_SUCCESS) return code;
+  for (KnownType& known : std::span(places_of(*type), 2)) {
+    if (known.handle == *type) known.uses = 0;
+  }
+  return code;
+}
+
+}  // namespace typeflat::pmpi

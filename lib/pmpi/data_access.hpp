@@ -1,0 +1,31 @@
+#pragma once
+
+#include "files.hpp"
+
+// The MPI_File_ calls that move data. Each does all of its work before it returns.
+namespace typeflat::pmpi {
+
+/// How a call hands back its count.
+enum class Ending : std::uint8_t { Status, Request, Split };
+
+struct DataCall {
+  Call call;
+  Ending ending;
+
+  void operator()(FileState& file, MPI_Offset offset, const void* buffer, MPI_Count count, MPI_Datatype type,
+                  void* result = nullptr) const;
+  void operator()(FileState& file, const void* buffer, MPI_Count count, MPI_Datatype type,
+                  void* result = nullptr) const {
+    (*this)(file, 0, buffer, count, type, result);
+  }
+
+  static int64_t size_of(const void* buffer, MPI_Count count, MPI_Datatype type, void* result = nullptr);
+  static int64_t size_of(MPI_Offset /*offset*/, const void* buffer, MPI_Count count, MPI_Datatype type,
+                         void* result = nullptr) {
+    return size_of(buffer, count, type, result);
+  }
+};
+
+void end_split(FileState& file, const void* buffer, MPI_Status* status);
+
+}  // namespace typeflat::pmpi

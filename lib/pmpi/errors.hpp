@@ -1,0 +1,10 @@
+#pragma once
+
+#include "host.hpp"
+
+namespace typeflat::pmpi {
+
+/// An error code of the error's class, whose `MPI_Error_string` is its message.
+int code_for(const Error& error);
+
+}  // namespace typeflat::pmpi

@@ -1,0 +1,127 @@
+#include "file_control.hpp"
+
+#include <unistd.h>
+
+#include <cstring>
+
+namespace typeflat::pmpi {
+namespace {
+
+/// A served file takes two more descriptors and communicators, of which programs must not run out.
+constexpr std::size_t most_served_files = 64;
+
+/// Collective, with the same answer on every rank.
+std::optional<Path> reason_to_decline(MPI_Comm comm, const std::string& path) {
+  int initialized = 0;
+  MPI_Initialized(&initialized);
+  const bool is_visible = access(path.c_str(), F_OK) == 0 || access(without_prefix(path).c_str(), F_OK) == 0;
+  int reason = initialized == 0 || !is_visible ? 2 : remembered_count() >= most_served_files ? 1 : 0;
+  MPI_Allreduce(MPI_IN_PLACE, &reason, 1, MPI_INT, MPI_MAX, comm);
+  if (reason == 0) return std::nullopt;
+  return reason == 1 ? Path::TooManyFiles : Path::NotOpened;
+}
+
+bool is_writable(const OpenFile& file) { return (file.amode & MPI_MODE_RDONLY) == 0; }
+
+}  // namespace
+
+int open_file(decltype(&PMPI_File_open) host, MPI_Comm comm, const char* path, int amode, MPI_Info info,
+              MPI_File* handle) {
+  static thread_local bool is_own_open = false;
+  const int code = host(comm, path, amode, info, handle);
+  if (code != MPI_SUCCESS || is_own_open) return code;
+  auto file = std::make_unique<FileState>();
+  file->left_to_host = reason_to_decline(comm, path);
+  if (!file->left_to_host) {
+    constexpr int done_by_host = MPI_MODE_CREATE | MPI_MODE_EXCL | MPI_MODE_DELETE_ON_CLOSE;
+    is_own_open = true;
+    Failure().attempt([&] {
+      file->open = std::make_unique<OpenFile>(comm, path, amode & ~done_by_host, info, Strictness::LikeHosts);
+    });
+    is_own_open = false;
+    if (!file->open) file->left_to_host = Path::NotOpened;
+  }
+  remember(*handle, std::move(file));
+  return code;
+}
+
+int close_file(decltype(&PMPI_File_close) host, MPI_File* handle) {
+  auto file = handle != nullptr ? forget(*handle) : nullptr;
+  const int own = file && file->open ? guarded(*handle, [&] { file->open->close(); }) : MPI_SUCCESS;
+  file.reset();
+  const int hosts = host(handle);
+  return own != MPI_SUCCESS ? own : hosts;
+}
+
+int set_view(decltype(&PMPI_File_set_view) host, MPI_File handle, MPI_Offset displacement, MPI_Datatype etype,
+             MPI_Datatype filetype, const char* representation, MPI_Info info) {
+  FileState* const file = state_of(handle);
+  if (file == nullptr || !file->open)
+    return host(handle, displacement, etype, filetype, representation, info);
+  OpenFile& open = *file->open;
+  bool is_for_host = false;
+  const int code = guarded(handle, [&] {
+    try {
+      open.set_view(displacement, etype, filetype, representation != nullptr ? representation : "", info);
+    } catch (const Error& error) {
+      // Every rank has the same error. A sequential file's position cannot be handed to the host.
+      is_for_host =
+          error.error_class() == ErrorClass::UnsupportedDatarep && (open.amode & MPI_MODE_SEQUENTIAL) == 0;
+      if (!is_for_host) throw;
+      if (!file->left_to_host) open.sync();
+      return;
+    }
+    if (file->left_to_host && is_writable(open)) MPI_File_sync(handle);
+    file->left_to_host.reset();
+    file->etype = {etype, open.is_external()};
+    file->filetype = {filetype, open.is_external()};
+  });
+  if (code != MPI_SUCCESS || !is_for_host) return code;
+  const int hosts = host(handle, displacement, etype, filetype, representation, info);
+  // A view that the host refuses on any rank leaves the file with whoever served it.
+  Tally refused;
+  refused.highest[0] = hosts == MPI_SUCCESS ? 0 : 1;
+  const int agreed = guarded(handle, [&] {
+    if (open.group.agree({}, refused).highest[0] == 0) {
+      file->left_to_host = Path::Representation;
+    } else if (hosts == MPI_SUCCESS) {
+      fail(ErrorClass::NotSame, "the host refused the view on another rank");
+    }
+  });
+  return hosts != MPI_SUCCESS ? hosts : agreed;
+}
+
+int set_info(decltype(&PMPI_File_set_info) host, MPI_File handle, MPI_Info info) {
+  FileState* const file = state_of(handle);
+  const int hosts = host(handle, info);
+  if (file == nullptr || !file->open) return hosts;
+  const int own = guarded(handle, [&] { file->open->set_info(hosts == MPI_SUCCESS ? info : MPI_INFO_NULL); });
+  return hosts != MPI_SUCCESS ? hosts : own;
+}
+
+int get_info(decltype(&PMPI_File_get_info) host, MPI_File handle, MPI_Info* info) {
+  FileState* const file = state_of(handle);
+  const int code = host(handle, info);
+  if (code != MPI_SUCCESS || file == nullptr || file->left_to_host) return code;
+  return guarded(handle, [&] { file->open->hints().write(*info); });
+}
+
+int set_atomicity(decltype(&PMPI_File_set_atomicity) host, MPI_File handle, int flag) {
+  FileState* const file = state_of(handle);
+  if (file == nullptr || !file->open) return host(handle, flag);
+  const int code = guarded(handle, [&] { file->open->set_atomicity(flag != 0); });
+  return code == MPI_SUCCESS ? host(handle, flag) : code;
+}
+
+void get_view(FileState& file, MPI_Offset* displacement, MPI_Datatype* etype, MPI_Datatype* filetype,
+              char* representation) {
+  const File::View& view = file.open->described;
+  required("disp", displacement) = view.displacement;
+  std::memcpy(&required("datarep", representation), view.representation.c_str(),
+              view.representation.size() + 1);
+  required("filetype", filetype) = MPI_DATATYPE_NULL;
+  required("etype", etype) = file.etype.copy(view.etype);
+  *filetype = file.filetype.copy(view.filetype);
+}
+
+}  // namespace typeflat::pmpi

@@ -1,0 +1,10 @@
+# For the tests and benchmarks: which of Debian's two MPIs this is, its parallel HDF5, and the other one's wrapper.
+get_filename_component(wrapper_name "${MPI_C_COMPILER}" NAME)
+find_package(PkgConfig QUIET)
+if(PKG_CONFIG_FOUND AND wrapper_name MATCHES "^mpicc\\.(mpich|openmpi)$")
+  set(debian_mpi ${CMAKE_MATCH_1})
+  pkg_check_modules(parallel_hdf5 QUIET IMPORTED_TARGET hdf5-${debian_mpi})
+  set(others mpich openmpi)
+  list(REMOVE_ITEM others ${debian_mpi})
+  find_program(other_wrapper mpicc.${others})
+endif()

@@ -1,0 +1,76 @@
+#include <bit>
+#include <map>
+
+#include "catch.hpp"
+#include "host_types.hpp"
+#include "typemap.hpp"
+
+namespace typeflat::test {
+namespace {
+
+TEST_CASE("overlaps, holes and run lengths agree with counting bytes", "[views]") {
+  for (const int64_t seed : seeds(400)) {
+    Random random(seed);
+    INFO("seed " << seed);
+    std::vector<RankView> views;
+    std::map<int64_t, Numbers> owners;
+    ViewReport::Figures expected;
+    for (int64_t rank = 0, ranks = random.between(1, 4); rank < ranks; ++rank) {
+      const Recipe recipe = random_recipe(random, {.awkward = random.one_in(5)}, 3);
+      const int64_t tiles = random.pick({1, 3, 200});
+      if (layout_of(recipe).size() * tiles > 20000) break;
+      const Numbers offsets = typemap_of(recipe).times(tiles).offsets();
+      const int64_t displacement = random.between(0, 30) - (offsets.empty() ? 0 : std::ranges::min(offsets));
+      views.push_back({displacement, layout_of(recipe), tiles});
+      for (const int64_t offset : offsets) owners[displacement + offset].push_back(rank);
+      for (const Segment run : segments_of(offsets)) {
+        ++expected.runs_by_length[at(std::bit_width(at(run.length) / 2))];
+        expected.longest_run = std::max(expected.longest_run, run.length);
+      }
+    }
+    std::optional<int64_t> first_overlap;
+    for (int64_t next = owners.empty() ? 0 : owners.begin()->first; const auto& [offset, ranks] : owners) {
+      if (offset > next && !expected.first_hole) expected.first_hole = next;
+      if (ranks.size() > 1 && !first_overlap) first_overlap = offset;
+      expected.hole_bytes += offset - std::exchange(next, offset + 1);
+      expected.overlap_bytes += std::ssize(ranks) - 1;
+    }
+    const ViewReport::Figures found = check_views(views).figures;
+    REQUIRE(found.overlap_bytes == expected.overlap_bytes);
+    REQUIRE(found.hole_bytes == expected.hole_bytes);
+    REQUIRE(found.first_hole == expected.first_hole);
+    REQUIRE(found.runs_by_length == expected.runs_by_length);
+    REQUIRE(found.longest_run == expected.longest_run);
+    const auto [offset, ranks] = found.first_overlap.value_or(ViewReport::Overlap{-1});
+    REQUIRE(offset == first_overlap.value_or(-1));
+    for (const int64_t rank : ranks) REQUIRE((offset < 0 || std::ranges::count(owners[offset], rank) > 0));
+  }
+}
+
+TEST_CASE("views of any size are checked, and drawn small", "[views]") {
+  constexpr int64_t n = 1 << 20;
+  const Layout real = Layout::of<double>();
+  const DistributedDimension cyclic{n, Distribution::Cyclic, 8, 2};
+  std::vector<RankView> views;
+  for (int64_t rank = 0; rank < 64; ++rank) views.push_back({0, darray(rank, {cyclic, cyclic}, real)});
+  views.push_back({8 * n * (n - 3), vector(n / 2, 1, 3, real)});
+  const ViewReport report = check_views(views);
+  CHECK(report.figures.checked_upper == 8 * n * n);
+  CHECK(report.figures.hole_bytes == 0);
+  CHECK(report.figures.overlap_bytes == 4 * n);
+  CHECK(report.figures.runs_by_length[4] == n * n / 2);
+  CHECK(report.svg.size() < 40000);
+}
+
+TEST_CASE("every rank gets the report, with names escaped") {
+  const Layout pairs = resized(contiguous(2, Layout::of<int>()), 0, int64_t{8} * world_size());
+  const ViewReport report = check_views(MPI_COMM_WORLD, int64_t{4} * world_rank(), pairs, 10, "<b>é&\xff\n");
+  CHECK(report.figures.overlap_bytes == int64_t{40} * (world_size() - 1));
+  CHECK(report.summary.find("runs: ") != std::string::npos);
+  CHECK(report.svg.find(">&#60;b&#62;é&#38;?"
+                        "?</text>") != std::string::npos);
+  CHECK_ERROR(check_views(MPI_COMM_WORLD, 0, pairs, world_rank() == 0 ? -1 : 1), Count, "tiles is negative");
+}
+
+}  // namespace
+}  // namespace typeflat::test

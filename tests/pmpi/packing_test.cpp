@@ -1,0 +1,95 @@
+#include <future>
+
+#include "host_faults.hpp"
+#include "host_file.hpp"
+
+namespace typeflat::test {
+namespace {
+
+TEST_CASE("MPI_Pack and MPI_Unpack follow the typemap once a type is in use", "[1]") {
+  for (const int64_t seed : seeds(300)) {
+    Random random(seed);
+    Recipe recipe = random_recipe(random);
+    INFO("seed " << seed << ": " << recipe);
+    if (host_may_refuse(recipe) || host_may_crash(recipe)) continue;
+    HostTypes host;
+    MPI_Datatype type = HostTypes::committed(host.make(recipe));
+    const Typemap map = typemap_of(recipe).times(2);
+    const Numbers offsets = map.offsets();
+    if (host_may_mispack(recipe) || host_may_round_strides(map) || has_repeats(offsets)) continue;
+    const Guarded memory(random, offsets);
+    const int size = static_cast<int>(offsets.size());
+    for (int use = 0; use < 4; ++use) {
+      Bytes packed = random.bytes(3 + size);
+      const Bytes values(packed.begin() + 3, packed.end());
+      const Bytes expected = memory.snapshot_after(values, offsets);
+      int position = 3;
+      REQUIRE(MPI_Unpack(packed.data(), 3 + size, &position, memory.base(), 2, type, MPI_COMM_SELF) ==
+              MPI_SUCCESS);
+      REQUIRE(position == 3 + size);
+      REQUIRE(same(memory.snapshot(), expected));
+      packed.assign(at(size), {});
+      REQUIRE(MPI_Pack(memory.base(), 2, type, packed.data(), size, &(position = 0), MPI_COMM_SELF) ==
+              MPI_SUCCESS);
+      REQUIRE(same(packed, values));
+    }
+  }
+}
+
+TEST_CASE("a handle that is used again is another type, on every thread", "[1]") {
+  const Ints source = counting(1 << 22);
+  const auto packs_right = [&](int stride, int count) {
+    HostTypes host;
+    MPI_Datatype type = HostTypes::committed(host.make(MPI_Type_vector, count, 1, stride, MPI_INT));
+    bool right = true;
+    for (int use = 0; use < stride; ++use) {
+      Ints packed(at(count));
+      int position = 0;
+      MPI_Pack(source.data(), 1, type, packed.data(), 4 * count, &position, MPI_COMM_SELF);
+      right = right && packed.back() == stride * (count - 1);
+    }
+    return right;
+  };
+  const auto all_right = [&] {
+    return std::ranges::all_of(counting(600), [&](int i) { return packs_right(1 + (i % 7), 5); });
+  };
+  auto other = std::async(std::launch::async, all_right);
+  CHECK(all_right());
+  CHECK(other.get());
+  for (const int stride : {2, 3}) CHECK(packs_right(stride, 1 << 20));
+}
+
+TEST_CASE("a short packed buffer is an error from the first use on", "[1]") {
+  MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
+  HostTypes host;
+  MPI_Datatype type = spaced_ints(host, 2);
+  Ints values = counting(8);
+  Bytes packed(16);
+  int position = 0;
+  CHECK(is_error(MPI_Pack(values.data(), 4, type, packed.data(), 10, &position, MPI_COMM_SELF),
+                 MPI_ERR_TRUNCATE, "10 bytes"));
+  CHECK(is_error(MPI_Unpack(packed.data(), 8, &position, values.data(), 4, type, MPI_COMM_SELF),
+                 MPI_ERR_TRUNCATE, "8 bytes"));
+  CHECK((position == 0 && values == counting(8) && packed == Bytes(16)));
+  MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_ARE_FATAL);
+}
+
+TEST_CASE("MPI_Pack_external writes the standard's bytes", "[1]") {
+  Bytes packed(26);
+  MPI_Aint position = 0;
+  long integer = -2;
+  long double real = 1.5;
+  const std::pair<short, int> pair{1, 2};
+  MPI_Pack_external("external32", &integer, 1, MPI_LONG, packed.data(), 26, &position);
+  MPI_Pack_external("external32", &real, 1, MPI_LONG_DOUBLE, packed.data(), 26, &position);
+  MPI_Pack_external("external32", &pair, 1, MPI_SHORT_INT, packed.data(), 26, &position);
+  CHECK(same(packed, from_hex("fffffffe3fff8000000000000000000000000000000100000002")));
+  MPI_Pack_external_size("external32", 3, MPI_LONG, &position);
+  CHECK(position == 12);
+  MPI_Unpack_external("external32", packed.data(), 26, &(position = 0), &(integer = 0), 1, MPI_LONG);
+  MPI_Unpack_external("external32", packed.data(), 26, &position, &(real = 0), 1, MPI_LONG_DOUBLE);
+  CHECK((integer == -2 && real == 1.5 && position == 20));
+}
+
+}  // namespace
+}  // namespace typeflat::test
