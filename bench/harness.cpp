@@ -60,6 +60,12 @@ std::string setting(const char* name, const std::string& otherwise) {
   return value != nullptr ? value : otherwise;
 }
 
+int64_t drawn_seed() { return std::stoll(setting("TYPEFLAT_BENCH_SEED", "1")); }
+
+void record(Figures& figures, const Samples& samples) {
+  for (const auto& [name, seconds] : samples) figures[name] = median(seconds);
+}
+
 int nearest_side(int64_t size, int64_t item_size, int dimensions) {
   const double items = static_cast<double>(size) / static_cast<double>(item_size);
   return std::max(1, static_cast<int>(std::lround(std::pow(items, 1.0 / dimensions))));
@@ -138,8 +144,11 @@ int main(int argc, char** argv) {
       add_operation_cases();
       add_flatten_cases();
       add_selection_cases();
+      add_interface_cases();
+      add_growth_cases();
     } else {
       add_io_cases();
+      add_call_cases();
     }
     SilentReporter silent;
     benchmark::RunSpecifiedBenchmarks(world_rank() == 0 ? nullptr : &silent);

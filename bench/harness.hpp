@@ -4,6 +4,7 @@
 #include <mpi.h>
 
 #include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -28,12 +29,19 @@ void require(bool condition, const std::string& what);
 /// The value of an environment variable, or `otherwise`.
 std::string setting(const char* name, const std::string& otherwise);
 
+/// For inputs that nothing was tuned to.
+int64_t drawn_seed();
+
+/// Seconds by name, of which `record` keeps the medians.
+using Samples = std::map<std::string, std::vector<double>>;
+void record(Figures& figures, const Samples& samples);
+
 struct Contender {
   std::string name;
   std::function<void(int64_t calls)> repeat;
 
   template <class Call>
-  Contender(std::string label, Call call)
+  Contender(std::string label, const Call& call)
       : name(std::move(label)), repeat([call](int64_t calls) mutable {
           for (; calls > 0; --calls) {
             call();
@@ -63,6 +71,9 @@ void add_pack_cases();
 void add_operation_cases();
 void add_flatten_cases();
 void add_selection_cases();
+void add_interface_cases();
+void add_growth_cases();
 void add_io_cases();
+void add_call_cases();
 
 }  // namespace typeflat::bench

@@ -6,80 +6,10 @@
 #include <map>
 #include <sstream>
 
-#include "info.hpp"
-#include "io_workloads.hpp"
+#include "method.hpp"
 
 namespace typeflat::bench {
 namespace {
-
-/// A way to do I/O. Opening and closing are not timed.
-class Method {
- public:
-  Method(const std::string& name, const ScratchFile& scratch) : is_staged_(name == "staged") {
-    Info info;
-    if (name == "tuned") {
-      info.set("cb_config_list", "*:*");
-      info.set("cb_buffer_size", "1048576");
-    }
-    if (name == "file") {
-      std::istringstream hints(setting("TYPEFLAT_BENCH_HINTS", ""));
-      for (std::string key, value; std::getline(hints, key, '=') && std::getline(hints, value, ',');)
-        info.set(key.c_str(), value);
-      file_.emplace(MPI_COMM_WORLD, scratch.path(), MPI_MODE_RDWR, info.get());
-    } else {
-      host_ = scratch.open(MPI_MODE_RDWR, info.get());
-    }
-  }
-  Method(const Method&) = delete;
-  Method& operator=(const Method&) = delete;
-  ~Method() {
-    if (host_ != MPI_FILE_NULL) MPI_File_close(&host_);
-  }
-
-  void view(const Workload& work) {
-    if (file_) return file_->set_view(work.displacement, work.etype, work.filetype);
-    if (is_staged_) return set_view(host_, work.displacement, work.etype, work.filetype);
-    succeed(MPI_File_set_view(host_, work.displacement, work.etype, work.filetype, "native", MPI_INFO_NULL));
-  }
-
-  void write(const Workload& work, const std::byte* memory) {
-    for (int step = 0; step < work.steps; ++step) {
-      if (file_) {
-        file_->write_all(memory, work.count, work.memory_type);
-      } else if (is_staged_) {
-        const Staged staged = stage(work.memory_type, memory, work.count);
-        succeed(MPI_File_write_all(host_, staged.data(), staged.count(), staged.type(), MPI_STATUS_IGNORE));
-      } else {
-        succeed(MPI_File_write_all(host_, memory, work.count, work.memory_type, MPI_STATUS_IGNORE));
-      }
-    }
-  }
-
-  void read(const Workload& work, std::byte* memory) {
-    file_ ? file_->seek(0) : succeed(MPI_File_seek(host_, 0, MPI_SEEK_SET));
-    for (int step = 0; step < work.steps; ++step) {
-      MPI_Status status;
-      if (file_) {
-        file_->read_all(memory, work.count, work.memory_type);
-      } else if (is_staged_) {
-        const StagedRead staged = stage_read(work.memory_type, memory, work.count);
-        succeed(MPI_File_read_all(host_, staged.data(), staged.count(), staged.type(), &status));
-        staged.finish(status);
-      } else {
-        succeed(MPI_File_read_all(host_, memory, work.count, work.memory_type, &status));
-      }
-    }
-  }
-
-  File& file() { return file_.value(); }  // NOLINT(bugprone-unchecked-optional-access)
-
- private:
-  static void succeed(int code) { require(code == MPI_SUCCESS, "a host I/O call"); }
-
-  bool is_staged_;
-  std::optional<File> file_;
-  MPI_File host_ = MPI_FILE_NULL;
-};
 
 /// Checks that every method leaves the same file. Each rank hashes one part.
 class SameFile {
@@ -131,10 +61,15 @@ void warm_free_pages(int64_t size) {
   MPI_Barrier(MPI_COMM_WORLD);
 }
 
-using Samples = std::map<std::string, std::vector<double>>;
-
-void record(Figures& figures, const Samples& samples) {
-  for (const auto& [name, seconds] : samples) figures[name] = median(seconds);
+void time_workload(Samples& samples, const std::string& method, Method& io, const Workload& work,
+                   const Memory& memory) {
+  samples["write_" + method].push_back(time_collective([&] {
+    io.view(work);
+    io.write(work, memory.bytes.data());
+  }));
+  memory.erase();
+  samples["read_" + method].push_back(time_collective([&] { io.read(work, memory.bytes.data()); }));
+  memory.check(method);
 }
 
 void race_workload(Figures& figures, const std::string& name, int64_t size) {
@@ -161,19 +96,34 @@ void race_workload(Figures& figures, const std::string& name, int64_t size) {
       warm_free_pages(size);
       const ScratchFile scratch;
       Method io(method, scratch);
-      samples["write_" + method].push_back(time_collective([&] {
-        io.view(work);
-        io.write(work, memory.bytes.data());
-      }));
-      memory.erase();
-      samples["read_" + method].push_back(time_collective([&] { io.read(work, memory.bytes.data()); }));
-      memory.check(method);
+      time_workload(samples, method, io, work, memory);
       if (round == 0 && method != "contiguous") same_file.check(scratch, method);
       figures["bytes"] = static_cast<double>(bytes * twin.steps);
     }
   }
   std::erase_if(samples, [](const auto& entry) { return entry.second.empty(); });
   record(figures, samples);
+}
+
+/// typeflat through each way in, taking turns to go first.
+void race_io_ways(Figures& figures, const std::string& name, int64_t size) {
+  Samples samples;
+  SameFile same_file;
+  std::array<std::string, 4> methods{"file", "c", "fortran", "drop_in"};
+  HostTypes twins;
+  const Memory memory(make_workload(twins, name, size));
+  for (int round = 0; round < 12; ++round) {
+    std::ranges::rotate(methods, methods.begin() + 1);
+    for (const std::string& method : methods) {
+      HostTypes host;
+      const Workload work = make_workload(host, name, size);
+      const ScratchFile scratch;
+      Method io(method, scratch);
+      time_workload(samples, method, io, work, memory);
+      if (round == 0) same_file.check(scratch, method);
+    }
+  }
+  for (const auto& [label, seconds] : samples) figures[label] = std::ranges::min(seconds);
 }
 
 /// As HDF5 and PnetCDF do it: new types and a new view for every transfer. Another size in between defeats
@@ -301,6 +251,7 @@ void add_io_cases() {
   const int64_t size = std::stoll(setting("TYPEFLAT_BENCH_MIB", "32")) * mib;
   for (const std::string& name : workload_names()) {
     add_case("io/" + name, [=](Figures& figures) { race_workload(figures, name, size); });
+    add_case("io_ways/" + name, [=](Figures& figures) { race_io_ways(figures, name, size / 4); });
     add_case("costs/" + name, [=](Figures& figures) { count_costs(figures, name, size); });
   }
   for (const std::string name : {"contiguous", "block3d", "pencil", "cyclic8"}) {

@@ -114,7 +114,7 @@ class Workloads {
   int ranks_ = world_size();
 };
 
-constexpr auto makers = std::to_array<std::pair<std::string_view, Workload (Workloads::*)()>>({
+constexpr auto workload_makers = std::to_array<std::pair<std::string_view, Workload (Workloads::*)()>>({
     {"contiguous", &Workloads::contiguous},
     {"block3d", &Workloads::block3d},
     {"pencil", &Workloads::pencil},
@@ -129,12 +129,13 @@ constexpr auto makers = std::to_array<std::pair<std::string_view, Workload (Work
 }  // namespace
 
 std::vector<std::string> workload_names() {
-  const auto names = std::views::keys(makers);
+  const auto names = std::views::keys(workload_makers);
   return {names.begin(), names.end()};
 }
 
 Workload make_workload(HostTypes& host, const std::string& name, int64_t size) {
-  const auto* const maker = std::ranges::find(makers, name, &decltype(makers)::value_type::first);
+  const auto* const maker =
+      std::ranges::find(workload_makers, name, &decltype(workload_makers)::value_type::first);
   Workload workload = (Workloads(host, size).*maker->second)();
   MPI_Type_commit(&workload.memory_type);
   MPI_Type_commit(&workload.filetype);

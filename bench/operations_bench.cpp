@@ -12,7 +12,7 @@ bool equal(std::span<const std::byte> a, std::span<const std::byte> b) {
 /// One shape with its buffers. `expected` is scratch for checks.
 struct Bench {
   HostTypes host;
-  Shape shape;
+  Specimen shape;
   Layout layout;
   std::span<std::byte> memory;
   std::span<std::byte> packed;
@@ -134,7 +134,7 @@ void race_small(Figures& figures, const std::string& name) {
   std::vector<double> times;
   for (int round = 0; round < 201; ++round) {
     HostTypes host;
-    const Shape shape = make_shape(host, name, kib);
+    const Specimen shape = make_shape(host, name, kib);
     const auto memory = shared_buffer(0, shape.extent);
     const auto packed = shared_buffer(1, shape.size);
     const double start = MPI_Wtime();

@@ -8,7 +8,7 @@ namespace {
 /// The memory system's limit: one access to each cache line of the shape and of the packed buffer.
 class LineToucher {
  public:
-  LineToucher(const Shape& shape, std::span<std::byte> memory, std::span<std::byte> packed)
+  LineToucher(const Specimen& shape, std::span<std::byte> memory, std::span<std::byte> packed)
       : memory_(memory), packed_(packed) {
     const auto skew = static_cast<int64_t>(reinterpret_cast<std::uintptr_t>(memory.data()) % 64);
     for (const auto [offset, length] : flatten(shape.type).segments(shape.count)) {
@@ -50,7 +50,7 @@ class LineToucher {
   std::vector<std::uint32_t> lines_;
 };
 
-void verify(const Shape& shape, const Layout& layout, std::span<std::byte> memory,
+void verify(const Specimen& shape, const Layout& layout, std::span<std::byte> memory,
             std::span<std::byte> packed, Threads threads) {
   const auto found = shared_buffer(2, shape.size);
   Random(shape.size + threads.count).fill(packed);
@@ -64,7 +64,7 @@ void verify(const Shape& shape, const Layout& layout, std::span<std::byte> memor
 
 void race_shape(Figures& figures, const std::string& name, int64_t size, int64_t seed) {
   HostTypes host;
-  const Shape shape = make_shape(host, name, size, seed);
+  const Specimen shape = make_shape(host, name, size, seed);
   const Layout layout = flatten(shape.type);
   const auto memory = shared_buffer(0, shape.extent);
   const auto packed = shared_buffer(1, shape.size);
@@ -124,7 +124,7 @@ void race_shape(Figures& figures, const std::string& name, int64_t size, int64_t
 void scale_shape(Figures& figures, const std::string& name) {
   for (const int64_t times : {1, 10}) {
     HostTypes host;
-    const Shape shape = make_shape(host, name, times * 32 * mib);
+    const Specimen shape = make_shape(host, name, times * 32 * mib);
     const auto memory = shared_buffer(0, shape.extent);
     const auto packed = shared_buffer(1, shape.size);
     const auto run = [&] { pack(flatten(shape.type), memory.data(), shape.count, packed); };
@@ -138,7 +138,7 @@ void scale_shape(Figures& figures, const std::string& name) {
 }  // namespace
 
 void add_pack_cases() {
-  for (const int64_t seed : {0LL, std::stoll(setting("TYPEFLAT_BENCH_SEED", "1"))}) {
+  for (const int64_t seed : {int64_t{0}, drawn_seed()}) {
     for (const int64_t size : {kib, 32 * kib, mib, 32 * mib}) {
       for (const std::string& name : shape_names()) {
         add_case(std::string(seed == 0 ? "pack/fixed/" : "pack/drawn/") + name + '/' + std::to_string(size),

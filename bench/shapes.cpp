@@ -14,12 +14,12 @@ class Shapes {
  public:
   Shapes(HostTypes& host, int64_t size, int64_t seed) : host_(host), size_(size), random_(seed) {}
 
-  Shape rgb_channel() { return strided(MPI_BYTE, fixed<1>(), draw<1>(1, 2), draw<2>(1, 4)); }
-  Shape float_stride2() { return strided(MPI_FLOAT, fixed<4>(), draw<1>(1, 2), draw<1>(1, 3)); }
-  Shape complex_real() { return strided(MPI_DOUBLE, fixed<8>(), draw<1>(1, 2), draw<1>(1, 2)); }
-  Shape nas_lu_y() { return strided(MPI_DOUBLE, fixed<8>(), draw<5>(3, 11), draw<55>(20, 70)); }
+  Specimen rgb_channel() { return strided(MPI_BYTE, fixed<1>(), draw<1>(1, 2), draw<2>(1, 4)); }
+  Specimen float_stride2() { return strided(MPI_FLOAT, fixed<4>(), draw<1>(1, 2), draw<1>(1, 3)); }
+  Specimen complex_real() { return strided(MPI_DOUBLE, fixed<8>(), draw<1>(1, 2), draw<1>(1, 2)); }
+  Specimen nas_lu_y() { return strided(MPI_DOUBLE, fixed<8>(), draw<5>(3, 11), draw<55>(20, 70)); }
 
-  Shape particle_fields() {
+  Specimen particle_fields() {
     const auto doubles = draw<3>(1, 4);
     const auto id = draw<12>(9, 14);
     const auto flag = draw<56>(61, 70);
@@ -36,7 +36,7 @@ class Shapes {
     });
   }
 
-  Shape double_int() {
+  Specimen double_int() {
     const auto kind = draw<1>(0, 1);
     const int n = items(6 + (6 * kind));
     return finish(kind == 1 ? MPI_DOUBLE_INT : MPI_SHORT_INT, n, [=](auto move) {
@@ -47,7 +47,7 @@ class Shapes {
     });
   }
 
-  Shape halo_x_face() {
+  Specimen halo_x_face() {
     const auto depth = draw<1>(1, 2);
     const auto width = draw<34>(18, 40);
     const int n = side(8 * depth, 2);
@@ -58,7 +58,7 @@ class Shapes {
     });
   }
 
-  Shape ghost_interior() {
+  Specimen ghost_interior() {
     const int ghosts = draw<2>(1, 4);
     const int n = side(8, 3);
     const int m = n + (2 * ghosts);
@@ -69,7 +69,7 @@ class Shapes {
     });
   }
 
-  Shape flash_var() {
+  Specimen flash_var() {
     const auto cells = draw<8>(6, 10);
     const auto guards = draw<4>(2, 4);
     const auto variables = draw<4>(3, 5);
@@ -88,7 +88,7 @@ class Shapes {
                   });
   }
 
-  Shape milc_su3() {
+  Specimen milc_su3() {
     const auto sites = draw<8>(3, 12);
     const auto stride = draw<32>(20, 40);
     const int n = items(48 * sites);
@@ -102,7 +102,7 @@ class Shapes {
     });
   }
 
-  Shape fft_transpose() {
+  Specimen fft_transpose() {
     const auto kind = draw<1>(0, 2);
     const int n = side(4 << kind, 2);
     const int pitch = n + draw<0>(0, 5);
@@ -115,10 +115,10 @@ class Shapes {
     });
   }
 
-  Shape specfem_oc() { return sorted_gather(draw<1>(1, 2)); }
-  Shape specfem_cm() { return sorted_gather(draw<3>(3, 6)); }
+  Specimen specfem_oc() { return sorted_gather(draw<1>(1, 2)); }
+  Specimen specfem_cm() { return sorted_gather(draw<3>(3, 6)); }
 
-  Shape lammps_full() {
+  Specimen lammps_full() {
     const auto arrays = draw<6>(3, 8);
     const int n = items(8 * (arrays + 2));
     const int spread = draw<4>(2, 6);
@@ -132,18 +132,18 @@ class Shapes {
       types.push_back(host_.make(MPI_Type_create_indexed_block, n, 1, atoms, MPI_DOUBLE));
       starts.push_back((8 * all * (i + 2)) + (80 * i * i));
     }
-    Shape shape = finish(host_.make(MPI_Type_create_struct, +arrays, Ints(at(arrays), 1), starts, types), 1,
-                         [=](auto move) {
-                           for (const int64_t atom : atoms) move(24 * atom, 24);
-                           for (const int64_t start : std::span(starts).subspan(1)) {
-                             for (const int64_t atom : atoms) move(start + (8 * atom), 8);
-                           }
-                         });
+    Specimen shape = finish(host_.make(MPI_Type_create_struct, +arrays, Ints(at(arrays), 1), starts, types),
+                            1, [=](auto move) {
+                              for (const int64_t atom : atoms) move(24 * atom, 24);
+                              for (const int64_t start : std::span(starts).subspan(1)) {
+                                for (const int64_t atom : atoms) move(start + (8 * atom), 8);
+                              }
+                            });
     shape.scattered = true;
     return shape;
   }
 
-  Shape ragged_bytes() {
+  Specimen ragged_bytes() {
     const int longest = draw<63>(20, 120);
     Ints lengths;
     Ints starts;
@@ -158,7 +158,7 @@ class Shapes {
                   });
   }
 
-  Shape darray_cyclic3() {
+  Specimen darray_cyclic3() {
     const auto block = draw<3>(2, 7);
     const auto grid = draw<2>(2, 3);
     const int n = grid * side(4, 2);
@@ -208,14 +208,14 @@ class Shapes {
                       MPI_ORDER_C, MPI_DOUBLE);
   }
 
-  Shape strided(MPI_Datatype element, auto size, auto length, auto gap) {
+  Specimen strided(MPI_Datatype element, auto size, auto length, auto gap) {
     const int n = items(size * length);
     return finish(host_.make(MPI_Type_vector, n, +length, length + gap, element), 1, [=](auto move) {
       for (int64_t i = 0; i < n; ++i) move(i * size * (length + gap), size * length);
     });
   }
 
-  Shape sorted_gather(auto floats) {
+  Specimen sorted_gather(auto floats) {
     const int n = items(4 * floats);
     Ints starts = sample(n, draw<4>(2, 8));
     for (int& start : starts) start *= floats;
@@ -226,8 +226,8 @@ class Shapes {
   }
 
   /// `each_run(move)` calls `move(offset, length)` in typemap order.
-  static Shape finish(MPI_Datatype type, int count, const auto& each_run) {
-    Shape shape;
+  static Specimen finish(MPI_Datatype type, int count, const auto& each_run) {
+    Specimen shape;
     shape.type = HostTypes::committed(type);
     shape.count = count;
     each_run([&](int64_t offset, int64_t length) {
@@ -253,7 +253,7 @@ class Shapes {
 };
 
 template <class S>
-constexpr auto makers = std::to_array<std::pair<const char*, Shape (S::*)()>>({
+constexpr auto makers = std::to_array<std::pair<const char*, Specimen (S::*)()>>({
     {"rgb_channel", &S::rgb_channel},
     {"float_stride2", &S::float_stride2},
     {"complex_real", &S::complex_real},
@@ -279,7 +279,7 @@ std::vector<std::string> shape_names() {
   return {names.begin(), names.end()};
 }
 
-Shape make_shape(HostTypes& host, const std::string& name, int64_t size, int64_t seed) {
+Specimen make_shape(HostTypes& host, const std::string& name, int64_t size, int64_t seed) {
   const std::vector<std::string> names = shape_names();
   const int64_t index = std::ranges::find(names, name) - names.begin();
   const auto make = [&]<class S>(S shapes) { return (shapes.*makers<S>.at(at(index)).second)(); };

@@ -5,7 +5,7 @@
 namespace typeflat::bench {
 
 /// A datatype from a real code, and the loops that a programmer would write for it.
-struct Shape {
+struct Specimen {
   MPI_Datatype type = MPI_DATATYPE_NULL;
   int count = 1;
   int64_t size = 0;    ///< Packed.
@@ -19,6 +19,6 @@ std::vector<std::string> shape_names();
 
 /// The shape at the legal size nearest to `size`. Seed 0 gives the fixed set; any other draws run lengths,
 /// strides and fields.
-Shape make_shape(HostTypes& host, const std::string& name, int64_t size, int64_t seed = 0);
+Specimen make_shape(HostTypes& host, const std::string& name, int64_t size, int64_t seed = 0);
 
 }  // namespace typeflat::bench

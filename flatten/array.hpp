@@ -23,7 +23,7 @@ class Array {
  public:
   Array() = default;
   explicit Array(int64_t size)
-      : data_(static_cast<T*>(allocate(multiply(size, int64_t{sizeof(T)})))), size_(size) {}
+      : data_(static_cast<T*>(allocate(multiply(size, int64_t{value_size})))), size_(size) {}
   Array(const T* values, int64_t size) : Array(size) { std::copy_n(values, size, data()); }
   Array(Array&& other) noexcept : data_(std::move(other.data_)), size_(std::exchange(other.size_, 0)) {}
   Array& operator=(Array&& other) noexcept {
@@ -57,6 +57,8 @@ class Array {
   }
 
  private:
+  static constexpr std::size_t value_size =
+      sizeof(T);  // NOLINT(bugprone-sizeof-expression): T may be a handle.
   struct Free {
     void operator()(T* data) const { std::free(data); }
   };

@@ -17,7 +17,8 @@ class Reader {
   /// Moves to `index`. What is selected there, `below`, holds until `change`; the pattern has `period` until
   /// `end`.
   void seek(int64_t index) {
-    if (next_ != last_ && next_->end() <= index && ++next_ != last_ && next_->end() <= index)
+    if (next_ != last_ && next_->end() <= index) ++next_;
+    if (next_ != last_ && next_->end() <= index)
       next_ = std::ranges::upper_bound(next_, last_, index, {}, &Span::end);
     period = 1;
     below = &nothing_;

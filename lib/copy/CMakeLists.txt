@@ -1,9 +1,11 @@
+set(kernels columns combine listed nested ragged shuffle strided target)
+list(TRANSFORM kernels REPLACE ".+" kernels/\\0.cpp)
+# Each includes itself once for every instruction set.
+set_source_files_properties(${kernels} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 typeflat_layer(copy
   SOURCES
-    kernels/columns.cpp kernels/combine.cpp kernels/listed.cpp kernels/nested.cpp kernels/ragged.cpp
-    kernels/shuffle.cpp kernels/strided.cpp kernels/target.cpp
-    box_copy.cpp combine.cpp copy.cpp direct.cpp external32.cpp external_values.cpp loops.cpp nest.cpp pack.cpp
-    planner.cpp prefetch.cpp range.cpp spacing.cpp tables.cpp
+    ${kernels} box_copy.cpp combine.cpp copy.cpp direct.cpp external32.cpp external_values.cpp loops.cpp nest.cpp
+    pack.cpp planner.cpp prefetch.cpp range.cpp spacing.cpp tables.cpp
   USES typeflat_subarray typeflat_flatten)
 target_link_libraries(typeflat_copy PRIVATE hwy::hwy OpenMP::OpenMP_CXX)
 target_compile_definitions(typeflat_copy PRIVATE

@@ -13,12 +13,12 @@ struct Loop {
 };
 
 /// Loops from the outermost in, ending with the bytes of the run.
-struct Nest {
+struct LoopsAndRun {
   std::array<Loop, most_loops> loops;
   std::size_t depth = 0;
 
   /// Stays empty unless the buffer is a plain nest that is best copied in order.
-  explicit Nest(const TypedBuffer& buffer) {
+  explicit LoopsAndRun(const TypedBuffer& buffer) {
     const Step& root = buffer.root();
     if (!root.body || root.tail != 0 || root.stride < root.body->span() || !root.body->monotonic) return;
     std::size_t used = 0;
@@ -44,9 +44,9 @@ struct Nest {
 }  // namespace
 
 bool copy_directly(const TypedBuffer& from, const TypedBuffer& to) {
-  Nest source(from);
+  LoopsAndRun source(from);
   if (source.depth == 0) return false;
-  Nest destination(to);
+  LoopsAndRun destination(to);
   std::array<SharedLoop, 2 * most_loops> shared;  // From the innermost out.
   std::size_t depth = 0;
   while (source.depth > 0 && destination.depth > 0) {

@@ -70,21 +70,27 @@ int64_t OpenFile::transfer(const Call& call, const void* buffer, int64_t count, 
   const bool is_ordered = call.pointer == Pointer::Shared && call.scope == Scope::Together;
   const Turn turn = is_ordered ? take_turn(call.direction, count, type, earlier) : Turn{call.offset, 0};
   int64_t advanced = 0;
-  const auto offset_for = [&](const Mapping& mapping, int64_t etypes) {
-    if (call.pointer == Pointer::Individual) return position.fetch_add(advanced = etypes);
-    if (call.pointer == Pointer::None || is_ordered) return turn.offset;
-    TypedBuffer("buffer", mapping.type, buffer, count);  // A bad buffer must not move the pointer.
-    return rendezvous->advance(etypes);
+  const auto position_for = [&](const Layout& layout, int64_t size) {
+    // Open MPI lets a call end inside an etype.
+    const bool may_split =
+        strictness_ == Strictness::LikeHosts && !host_is_mpich && call.pointer != Pointer::Shared;
+    const int64_t etypes = may_split ? 0 : etypes_in(layout, count);
+    if (call.pointer == Pointer::Individual) return position_.fetch_add(advanced = size);
+    if (call.pointer == Pointer::None || is_ordered) return position_of(turn.offset);
+    TypedBuffer("buffer", layout, buffer, count);  // A bad buffer must not move the pointer.
+    return position_of(rendezvous->advance(etypes));
   };
   const auto prepare = [&] {
     if (const auto& error = earlier.error()) throw Error(*error);
     require_mode(call.direction);
     if (call.pointer == Pointer::None) require_seekable("be accessed at an offset");
     Mapping mapping{type.layout(), buffer, count, {}};
-    const int64_t etypes = etypes_in(mapping.type, count);
-    const int64_t first = position_of(offset_for(mapping, etypes));
-    mapping.file = view.request(first, etypes * view.etype_size());
-    if (call.direction == Unpack && etypes > 0 && !mapping.file.node->monotonic) {
+    if (strictness_ == Strictness::LikeHosts && call.direction == Unpack && view.tile().size() == 0)
+      return Access();
+    const int64_t size = size_in_file(mapping.type, count);
+    const int64_t first = position_for(mapping.type, size);
+    mapping.file = view.request(first, size);
+    if (call.direction == Unpack && size > 0 && !mapping.file.node->monotonic) {
       // A read stops at the first byte that the file lacks, although later ones lie lower.
       mapping.file = view.request(first, size_before(mapping.file, storage->size()));
     }
@@ -95,7 +101,7 @@ int64_t OpenFile::transfer(const Call& call, const void* buffer, int64_t count, 
     if (is_ordered) rendezvous->restart(turn.end);
     return moved;
   } catch (...) {
-    position -= advanced;
+    position_ -= advanced;
     throw;
   }
 }
@@ -137,7 +143,7 @@ int64_t OpenFile::sought(int64_t current, int64_t offset, int whence) const {
   return offset;
 }
 
-void OpenFile::seek(int64_t offset, int whence) { position = sought(position, offset, whence); }
+void OpenFile::seek(int64_t offset, int whence) { position_ = position_of(sought(tell(), offset, whence)); }
 
 void OpenFile::seek_shared(int64_t offset, int whence) {
   // The first reduction also waits for every rank's writes, which the end of the file depends on.

@@ -61,7 +61,7 @@ int64_t File::write_all(std::span<const WritePiece> pieces) { return open().tran
 int64_t File::read_all(std::span<const ReadPiece> pieces) { return open().transfer(Unpack, pieces); }
 
 void File::seek(int64_t offset, int whence) { open().seek(offset, whence); }
-int64_t File::get_position() const { return open().position; }
+int64_t File::get_position() const { return open().tell(); }
 int64_t File::get_byte_offset(int64_t offset) const { return open().byte_offset(offset); }
 int64_t File::get_size() const { return open().storage->size(); }
 void File::set_size(int64_t size) { open().resize(size, &Storage::resize); }

@@ -91,10 +91,10 @@ void OpenFile::open_storage(const std::string& path, MPI_Info info) {
   surroundings_.is_local = tally.highest[NotLocal] == 0;
   surroundings_.can_map = tally.highest[CannotMap] == 0;
   surroundings_.stripe = tally.highest[Stripe];
-  position = tally.highest[Size];
+  position_ = tally.highest[Size];
   rendezvous =
       std::make_unique<Rendezvous>(side_file_for(path, tally.highest[Token], surroundings_.places_on_node));
-  rendezvous->restart(position);
+  rendezvous->restart(position_);
 }
 
 OpenFile::~OpenFile() {
@@ -149,15 +149,14 @@ int64_t OpenFile::furthest_offset() const {
   Tally tally;
   failure.attempt([&] {
     const int64_t shared = rendezvous->furthest_seen();
-    tally.highest[0] =
-        std::max(position == 0 ? described.displacement : view.offset_at(position_of(position) - 1) + 1,
-                 shared == 0 ? 0 : byte_offset(shared));
+    tally.highest[0] = std::max(position_ == 0 ? described.displacement : view.offset_at(position_ - 1) + 1,
+                                shared == 0 ? 0 : byte_offset(shared));
   });
   return group.agree(failure, tally).highest[0];
 }
 
 void OpenFile::set_view(int64_t displacement, const AnyType& etype, const AnyType& filetype,
-                        std::string_view representation, MPI_Info info) {
+                        std::string_view representation, MPI_Info info, Failure failure) {
   if ((amode & MPI_MODE_SEQUENTIAL) != 0) {
     const int64_t current = furthest_offset();
     if (displacement == MPI_DISPLACEMENT_CURRENT) displacement = current;
@@ -165,7 +164,6 @@ void OpenFile::set_view(int64_t displacement, const AnyType& etype, const AnyTyp
   const bool external = representation == "external32";
   File::View new_described{displacement, {}, {}, std::string(representation)};
   std::optional<FileView> new_view;
-  Failure failure;
   failure.attempt([&] {
     if (!external && representation != "native" && representation != "internal") {
       fail(ErrorClass::UnsupportedDatarep, "the representation \"", representation,
@@ -183,7 +181,7 @@ void OpenFile::set_view(int64_t displacement, const AnyType& etype, const AnyTyp
   view = new_view.value_or(view);
   described = std::move(new_described);
   is_external_ = external;
-  position = 0;
+  position_ = 0;
   rendezvous->restart(0);
 }
 

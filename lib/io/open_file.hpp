@@ -20,7 +20,8 @@ struct Call {
   int64_t offset = 0;  ///< In etypes, where there is no pointer.
 };
 
-/// Hosts let bad or unequal hints and unequal etypes pass, and unmodified programs rely on it.
+/// Hosts let some erroneous calls pass, such as bad hints and unequal etypes, and unmodified programs rely on
+/// it.
 enum class Strictness : std::uint8_t { Strict, LikeHosts };
 
 /// The state behind a File or a file of the drop-in. Independent calls may come from any threads, also while
@@ -35,7 +36,7 @@ class OpenFile {
   void close();
 
   void set_view(int64_t displacement, const AnyType& etype, const AnyType& filetype,
-                std::string_view representation, MPI_Info info);
+                std::string_view representation, MPI_Info info, Failure failure = {});
   void set_info(MPI_Info info);
   void set_atomicity(bool atomic);
   [[nodiscard]] MPI_Info get_info() const;
@@ -49,6 +50,7 @@ class OpenFile {
   template <class Buffer>
   int64_t transfer(Direction direction, std::span<const Piece<Buffer>> pieces);
   void seek(int64_t offset, int whence);
+  [[nodiscard]] int64_t tell() const { return position_ / view.etype_size(); }
   void seek_shared(int64_t offset, int whence);
   [[nodiscard]] int64_t byte_offset(int64_t offset) const { return view.offset_at(position_of(offset)); }
   [[nodiscard]] const IoReport& last_report() const { return latest_.load()->report(); }
@@ -68,7 +70,7 @@ class OpenFile {
 
   FileView view;
   File::View described{0, Layout(Basic::Byte), Layout(Basic::Byte), "native"};
-  std::atomic<int64_t> position = 0;  ///< In etypes.
+
   bool is_atomic = false;
 
  private:
@@ -97,6 +99,7 @@ class OpenFile {
   int64_t run_alone(Direction direction, const Transfers::Prepare& prepare);
 
   Strictness strictness_;
+  std::atomic<int64_t> position_ = 0;  ///< The individual pointer, in bytes of the view.
   Hints hints_;
   Surroundings surroundings_;
   Settings settings_;

@@ -9,6 +9,7 @@
 
 #include <cerrno>
 #include <cstdlib>
+#include <mutex>
 #include <system_error>
 
 #include "hints.hpp"
@@ -32,7 +33,8 @@ std::optional<ErrorClass> class_of_errno(int number) {
   }
 }
 
-/// Keeps the program's default error handler for files from typeflat's own opens and deletions.
+/// Keeps the program's default error handler for files from typeflat's own opens and deletions, and makes
+/// threads take turns at them.
 class ErrorsReturn {
  public:
   ErrorsReturn() {
@@ -47,6 +49,8 @@ class ErrorsReturn {
   }
 
  private:
+  static inline std::mutex mutex;
+  std::lock_guard<std::mutex> turn_{mutex};
   MPI_Errhandler handler_ = MPI_ERRHANDLER_NULL;
 };
 
@@ -55,7 +59,7 @@ class ErrorsReturn {
 Storage::Storage(std::string path, int amode, MPI_Info info) : path_(std::move(path)) {
   const ErrorsReturn quiet;
   errno = 0;
-  check_call(MPI_File_open(MPI_COMM_SELF, path_.c_str(), amode, info, &host_), "open");
+  check_call(MPI_File_open(private_self(), path_.c_str(), amode, info, &host_), "open");
   MPI_File_set_errhandler(host_, MPI_ERRORS_RETURN);
   struct statfs system{};
   // Hosts differ on prefixes, so the file is known only if just one of the two names exists.
@@ -96,12 +100,16 @@ int64_t Storage::moved_by(const MPI_Status& status, const char* action) const {
   }
 }
 
-int64_t Storage::stripe() const {
+std::string Storage::hint(const char* key) const {
   MPI_Info info = MPI_INFO_NULL;
   check(MPI_File_get_info(host_, &info), "MPI_File_get_info");
-  const int64_t size = std::strtoll(hint_in(info, "striping_unit").c_str(), nullptr, 10);
+  std::string value = hint_in(info, key);
   MPI_Info_free(&info);
-  return std::max<int64_t>(size, 0);
+  return value;
+}
+
+int64_t Storage::stripe() const {
+  return std::max<int64_t>(std::strtoll(hint("striping_unit").c_str(), nullptr, 10), 0);
 }
 
 int64_t Storage::size() const {

@@ -9,7 +9,7 @@
 
 namespace typeflat::detail {
 
-/// This rank's handles on a file. Nothing here is collective: the host's handle is on `MPI_COMM_SELF`, with a
+/// This rank's handles on a file. Nothing here is collective: the host's handle is this rank's alone, with a
 /// view of plain bytes, so that a failure cannot leave another rank waiting inside the host.
 class Storage {
  public:
@@ -20,6 +20,8 @@ class Storage {
 
   [[nodiscard]] bool is_local() const { return is_local_; }
   [[nodiscard]] bool can_map() const { return descriptor_ >= 0; }
+  /// The value that the host reports, or "".
+  [[nodiscard]] std::string hint(const char* key) const;
   /// The stripe size that the host reports, or 0.
   [[nodiscard]] int64_t stripe() const;
   [[nodiscard]] int64_t size() const;

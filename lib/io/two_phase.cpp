@@ -8,7 +8,7 @@ namespace {
 constexpr int data_tag = 2;
 constexpr int64_t never = INT64_MAX;
 /// A client with more than this to pack in one round sends it in several batches.
-constexpr int64_t most_staged = int64_t{2} << 20;
+constexpr int64_t most_in_batch = int64_t{2} << 20;
 
 }  // namespace
 
@@ -59,9 +59,10 @@ bool TwoPhase::prepare(Direction direction, const ExchangePlan& plan, const Doma
   }
 
   const int64_t served = largest_round(sources_);
-  if (served > settings_.window + most_staged) return false;
-  const int64_t own =
-      memory.is_contiguous() ? 0 : std::min(largest_round(targets_), std::max(most_staged, settings_.window));
+  if (served > settings_.window + most_in_batch) return false;
+  const int64_t own = memory.is_contiguous()
+                          ? 0
+                          : std::min(largest_round(targets_), std::max(most_in_batch, settings_.window));
   const auto reserve = [](Batch& batch, int64_t bytes, std::size_t messages) {
     batch.buffer.make_room(bytes);
     batch.shares.reserve(messages);

@@ -28,7 +28,7 @@ bool decreases(const Node& root) {
 
 void require_legal(const Layout& filetype, int64_t etype_size, bool writable) {
   if (filetype.size() % etype_size != 0) {
-    fail(ErrorClass::Type, "the filetype's ", filetype.size(), " bytes are not a whole number of etypes of ",
+    fail(ErrorClass::Arg, "the filetype's ", filetype.size(), " bytes are not a whole number of etypes of ",
          etype_size);
   }
   if (filetype.true_lower_bound() < 0)

@@ -63,6 +63,16 @@ void fail_as_host(int code, std::string_view what) {
   fail(found == error_classes.end() ? Other : found->first, what, " failed: ", text.data());
 }
 
+MPI_Comm private_self() {
+  static MPI_Comm self = [] {
+    MPI_Comm comm = MPI_COMM_NULL;
+    check(MPI_Comm_split(MPI_COMM_SELF, 0, 0, &comm), "MPI_Comm_split");
+    MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
+    return comm;
+  }();
+  return self;
+}
+
 bool is_finalized() {
   int finalized = 0;
   MPI_Finalized(&finalized);

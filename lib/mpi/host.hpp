@@ -16,6 +16,15 @@ inline void check(int code, std::string_view call) {
   if (code != MPI_SUCCESS) fail_as_host(code, call);
 }
 
+#ifdef MPICH_VERSION
+inline constexpr bool host_is_mpich = true;
+#else
+inline constexpr bool host_is_mpich = false;
+#endif
+
+/// This rank alone, without the program's attributes or error handler.
+MPI_Comm private_self();
+
 bool is_finalized();
 /// Throws unless MPI is initialised and not yet finalised.
 void require_mpi();

@@ -88,12 +88,15 @@ void use(KnownType& known, int64_t bytes) {
   }
 }
 
+void forget_uses(MPI_Datatype type) {
+  for (KnownType& known : std::span(places_of(type), 2)) {
+    if (known.handle == type) known.uses = 0;
+  }
+}
+
 int commit_type(decltype(&PMPI_Type_commit) host, MPI_Datatype* type) {
   const int code = host(type);
-  if (code != MPI_SUCCESS) return code;
-  for (KnownType& known : std::span(places_of(*type), 2)) {
-    if (known.handle == *type) known.uses = 0;
-  }
+  if (code == MPI_SUCCESS) forget_uses(*type);
   return code;
 }
 

@@ -19,6 +19,9 @@ KnownType& know(MPI_Datatype type);
 /// Counts a use for `bytes` of data, and compiles the type if that now pays.
 void use(KnownType& known, int64_t bytes);
 
+/// Starts the count of uses again.
+void forget_uses(MPI_Datatype type);
+
 /// Hosts reuse a freed handle at once. A type is committed before it is packed, which starts its count again.
 int commit_type(decltype(&PMPI_Type_commit) host, MPI_Datatype* type);
 

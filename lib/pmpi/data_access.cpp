@@ -38,7 +38,9 @@ void DataCall::operator()(FileState& file, MPI_Offset offset, const void* buffer
     if (ending == Ending::Request) required("request", static_cast<MPI_Request*>(result)) = MPI_REQUEST_NULL;
     if (ending == Ending::Split && file.split_bytes)
       fail(ErrorClass::Io, "a split collective is already active on the file");
-    if (call.pointer == Pointer::Individual) open.require_seekable("be accessed at the individual pointer");
+    require_committed("the datatype", type);
+    if (host_is_mpich && call.pointer == Pointer::Individual)
+      open.require_seekable("be accessed at the individual pointer");
     if (!has_devices() || count <= 0) return;
     const Layout layout = flatten(type);
     if (layout.size() == 0) return;
@@ -48,8 +50,10 @@ void DataCall::operator()(FileState& file, MPI_Offset offset, const void* buffer
     if (call.direction == Pack) copy->fetch();
   });
   const Call at_offset{call.direction, call.scope, call.pointer, offset};
-  const int64_t bytes = copy ? open.transfer(at_offset, copy->data(), 1, copy->layout(), failure)
-                             : open.transfer(at_offset, buffer, count, type, failure);
+  const int64_t bytes = with_host_classes(failure, [&] {
+    return copy ? open.transfer(at_offset, copy->data(), 1, copy->layout(), failure)
+                : open.transfer(at_offset, buffer, count, type, failure);
+  });
   if (copy && call.direction == Unpack) copy->deliver(bytes);
 
   if (ending == Ending::Status) set_bytes(static_cast<MPI_Status*>(result), bytes);

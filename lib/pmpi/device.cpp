@@ -15,16 +15,10 @@ using namespace detail;
 
 /// A message to itself is the one copy that every GPU-aware host makes, at any size.
 void copy_through_host(const Layout& from_layout, const void* from, const Layout& to_layout, void* to) {
-  static MPI_Comm self = [] {
-    MPI_Comm comm = MPI_COMM_NULL;
-    check(MPI_Comm_split(MPI_COMM_SELF, 0, 0, &comm), "MPI_Comm_split");
-    MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
-    return comm;
-  }();
   static std::mutex mutex;
   const std::lock_guard guard(mutex);
   check(MPI_Sendrecv(from, 1, to_datatype(from_layout).get(), 0, 0, to, 1, to_datatype(to_layout).get(), 0, 0,
-                     self, MPI_STATUS_IGNORE),
+                     private_self(), MPI_STATUS_IGNORE),
         "MPI_Sendrecv");
 }
 

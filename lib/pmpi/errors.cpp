@@ -1,5 +1,7 @@
 #include "errors.hpp"
 
+#include <algorithm>
+#include <array>
 #include <deque>
 #include <map>
 #include <mutex>
@@ -18,6 +20,12 @@ int typeflat::pmpi::code_for(const Error& error) {
 #else
 
 int typeflat::pmpi::code_for(const Error& error) {
+  // Open MPI's codes are its classes, and programs compare them. Only a class that leaves the cause open gets
+  // a code.
+  using enum ErrorClass;
+  const bool is_vague =
+      std::ranges::count(std::array{Arg, Type, Io, NotSame, Conversion, Other}, error.error_class()) != 0;
+  if (!detail::host_is_mpich && !is_vague) return mpi_error_class(error.error_class());
   // MPI cannot remove a code, so each class takes a few in turn.
   constexpr std::size_t most_codes = 16;
   static std::map<int, std::deque<int> > codes_by_class;

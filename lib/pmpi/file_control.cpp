@@ -23,26 +23,75 @@ std::optional<Path> reason_to_decline(MPI_Comm comm, const std::string& path) {
 
 bool is_writable(const OpenFile& file) { return (file.amode & MPI_MODE_RDONLY) == 0; }
 
+thread_local bool is_own_open = false;
+
+void try_to_serve(FileState& file, MPI_Comm comm, const std::string& path, int amode, MPI_Info info) {
+  constexpr int done_by_host = MPI_MODE_CREATE | MPI_MODE_EXCL | MPI_MODE_DELETE_ON_CLOSE;
+  is_own_open = true;
+  Failure().attempt([&] {
+    file.open = std::make_unique<OpenFile>(comm, path, amode & ~done_by_host, info, Strictness::LikeHosts);
+  });
+  is_own_open = false;
+  if (!file.open) file.left_to_host = Path::NotOpened;
+}
+
+/// Collective. Hosts have their own idea of external32, so it must not depend on how many files are open.
+void serve_if_external(FileState& file, MPI_File handle, const char* representation) {
+  Tally tally;
+  tally.highest[0] = representation != nullptr && std::strcmp(representation, "external32") == 0 ? 1 : 0;
+  int amode = 0;
+  int is_atomic = 0;
+  MPI_File_get_amode(handle, &amode);
+  MPI_File_get_atomicity(handle, &is_atomic);
+  if ((amode & MPI_MODE_SEQUENTIAL) != 0 || file.later->group.agree({}, tally).highest[0] == 0) return;
+  const auto later = std::move(file.later);
+  try_to_serve(file, later->group.comm(), later->path, amode, MPI_INFO_NULL);
+  if (file.open) file.open->is_atomic = is_atomic != 0;
+}
+
+void note_keys(MPI_Info info, std::set<std::string>& keys) {
+  int count = 0;
+  if (info != MPI_INFO_NULL) MPI_Info_get_nkeys(info, &count);
+  std::array<char, MPI_MAX_INFO_KEY + 1> key{};
+  for (int i = 0; i < count; ++i) {
+    if (MPI_Info_get_nthkey(info, i, key.data()) == MPI_SUCCESS) keys.insert(key.data());
+  }
+}
+
+void set_own_view(OpenFile& open, MPI_Offset displacement, MPI_Datatype etype, MPI_Datatype filetype,
+                  const char* representation, MPI_Info info) {
+  Failure invalid;
+  invalid.attempt([&] {
+    require_committed("the etype", etype);
+    require_committed("the filetype", filetype);
+  });
+  Failure unsuitable = invalid;
+  unsuitable.attempt([&] {
+    const Layout unit = flatten(etype);
+    if (unit.true_lower_bound() < 0 ||
+        (!unit.is_monotonic() && (is_writable(open) || !unit.is_overlapping())))
+      fail(ErrorClass::Type, "the etype's displacements are negative, decrease or overlap");
+  });
+  with_host_classes(invalid, [&] {
+    open.set_view(displacement, etype, filetype, representation != nullptr ? representation : "", info,
+                  unsuitable);
+  });
+}
+
 }  // namespace
 
 int open_file(decltype(&PMPI_File_open) host, MPI_Comm comm, const char* path, int amode, MPI_Info info,
               MPI_File* handle) {
-  static thread_local bool is_own_open = false;
   const int code = host(comm, path, amode, info, handle);
   if (code != MPI_SUCCESS || is_own_open) return code;
-  auto file = std::make_unique<FileState>();
-  file->left_to_host = reason_to_decline(comm, path);
-  if (!file->left_to_host) {
-    constexpr int done_by_host = MPI_MODE_CREATE | MPI_MODE_EXCL | MPI_MODE_DELETE_ON_CLOSE;
-    is_own_open = true;
-    Failure().attempt([&] {
-      file->open = std::make_unique<OpenFile>(comm, path, amode & ~done_by_host, info, Strictness::LikeHosts);
-    });
-    is_own_open = false;
-    if (!file->open) file->left_to_host = Path::NotOpened;
-  }
-  remember(*handle, std::move(file));
-  return code;
+  return guarded(*handle, [&] {
+    auto file = std::make_unique<FileState>();
+    file->left_to_host = reason_to_decline(comm, path);
+    if (!file->left_to_host) try_to_serve(*file, comm, path, amode, info);
+    if (file->left_to_host == Path::TooManyFiles)
+      file->later = std::make_unique<FileState::Later>(comm, path);
+    remember(*handle, std::move(file));
+  });
 }
 
 int close_file(decltype(&PMPI_File_close) host, MPI_File* handle) {
@@ -56,13 +105,15 @@ int close_file(decltype(&PMPI_File_close) host, MPI_File* handle) {
 int set_view(decltype(&PMPI_File_set_view) host, MPI_File handle, MPI_Offset displacement, MPI_Datatype etype,
              MPI_Datatype filetype, const char* representation, MPI_Info info) {
   FileState* const file = state_of(handle);
+  if (file != nullptr && file->later)
+    guarded(handle, [&] { serve_if_external(*file, handle, representation); });
   if (file == nullptr || !file->open)
     return host(handle, displacement, etype, filetype, representation, info);
   OpenFile& open = *file->open;
   bool is_for_host = false;
   const int code = guarded(handle, [&] {
     try {
-      open.set_view(displacement, etype, filetype, representation != nullptr ? representation : "", info);
+      set_own_view(open, displacement, etype, filetype, representation, info);
     } catch (const Error& error) {
       // Every rank has the same error. A sequential file's position cannot be handed to the host.
       is_for_host =
@@ -73,6 +124,7 @@ int set_view(decltype(&PMPI_File_set_view) host, MPI_File handle, MPI_Offset dis
     }
     if (file->left_to_host && is_writable(open)) MPI_File_sync(handle);
     file->left_to_host.reset();
+    note_keys(info, file->view_hints);
     file->etype = {etype, open.is_external()};
     file->filetype = {filetype, open.is_external()};
   });
@@ -103,7 +155,15 @@ int get_info(decltype(&PMPI_File_get_info) host, MPI_File handle, MPI_Info* info
   FileState* const file = state_of(handle);
   const int code = host(handle, info);
   if (code != MPI_SUCCESS || file == nullptr || file->left_to_host) return code;
-  return guarded(handle, [&] { file->open->hints().write(*info); });
+  return guarded(handle, [&] {
+    for (const std::string& key : file->view_hints) {
+      const std::string value = file->open->storage->hint(key.c_str());
+      if (!value.empty()) MPI_Info_set(*info, key.c_str(), value.c_str());
+    }
+    Hints hints = file->open->hints();
+    hints.cb_nodes = std::min<int64_t>(hints.cb_nodes, file->open->group.size());
+    hints.write(*info);
+  });
 }
 
 int set_atomicity(decltype(&PMPI_File_set_atomicity) host, MPI_File handle, int flag) {

@@ -26,7 +26,11 @@ inline void get_size(FileState& file, MPI_Offset* size) {
 }
 inline void set_size(FileState& file, MPI_Offset size) { file.open->resize(size, &Storage::resize); }
 inline void preallocate(FileState& file, MPI_Offset size) { file.open->resize(size, &Storage::preallocate); }
-inline void sync_file(FileState& file) { file.open->sync(); }
+inline void sync_file(FileState& file) {
+  // MPICH's does not wait for other ranks, and programs call it on one.
+  if (!host_is_mpich) return file.open->sync();
+  if ((file.open->amode & MPI_MODE_RDONLY) == 0) file.open->storage->sync();
+}
 inline void seek(FileState& file, MPI_Offset offset, int whence) { file.open->seek(offset, whence); }
 inline void seek_shared(FileState& file, MPI_Offset offset, int whence) {
   file.open->seek_shared(offset, whence);
@@ -34,7 +38,7 @@ inline void seek_shared(FileState& file, MPI_Offset offset, int whence) {
 
 inline void get_position(FileState& file, MPI_Offset* offset) {
   file.open->require_seekable("tell its position");
-  required("offset", offset) = file.open->position;
+  required("offset", offset) = file.open->tell();
 }
 
 inline void get_position_shared(FileState& file, MPI_Offset* offset) {

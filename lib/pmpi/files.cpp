@@ -10,6 +10,11 @@ std::shared_mutex states_mutex;
 // Never destroyed: files may be closed from handlers that run at exit.
 auto& states = *new std::unordered_map<MPI_File, std::unique_ptr<FileState>>();
 
+/// Files that the program never closed would leave their side files behind.
+[[gnu::destructor]] void drop_states() {
+  if (!states.empty() && is_finalized()) states.clear();
+}
+
 MPI_Datatype duplicate_of(MPI_Datatype type) {
   MPI_Datatype duplicate = MPI_DATATYPE_NULL;
   check(MPI_Type_dup(type, &duplicate), "MPI_Type_dup");
@@ -28,6 +33,13 @@ MPI_Datatype ViewType::copy(const Layout& layout) const {
   if (predefined_ != MPI_DATATYPE_NULL) return predefined_;
   return duplicate_.get() != MPI_DATATYPE_NULL ? duplicate_of(duplicate_.get())
                                                : to_datatype(layout).release();
+}
+
+void require_committed(const char* name, MPI_Datatype type) {
+  if (type == MPI_DATATYPE_NULL || type == MPI_Datatype{})
+    fail(ErrorClass::Type, name, " is MPI_DATATYPE_NULL");
+  if (type == MPI_BYTE || MPI_Send(&name, 1, type, MPI_PROC_NULL, 0, private_self()) == MPI_SUCCESS) return;
+  fail(ErrorClass::Type, name, " is not committed");
 }
 
 FileState* state_of(MPI_File handle) {

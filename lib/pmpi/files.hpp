@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "errors.hpp"
 #include "open_file.hpp"
 #include "report.hpp"
@@ -26,6 +28,14 @@ class ViewType {
 struct FileState {
   std::unique_ptr<OpenFile> open;
   std::optional<Path> left_to_host;
+  /// What it takes to serve the file later after all.
+  struct Later {
+    Later(MPI_Comm comm, std::string name) : group(comm), path(std::move(name)) {}
+    Group group;
+    std::string path;
+  };
+  std::unique_ptr<Later> later;
+  std::set<std::string> view_hints;  ///< Keys that the host's handle has not seen.
   ViewType etype;
   ViewType filetype;
   std::optional<int64_t> split_bytes;  ///< Of a split collective that has begun.
@@ -36,6 +46,20 @@ FileState* state_of(MPI_File handle);
 void remember(MPI_File handle, std::unique_ptr<FileState> state);
 std::unique_ptr<FileState> forget(MPI_File handle);
 std::size_t remembered_count();
+
+/// Throws unless the host would accept `type` in a transfer.
+void require_committed(const char* name, MPI_Datatype type);
+
+/// Runs `action`. MPICH reports a valid type that does not suit the file as an I/O error, so this does too.
+template <class Action>
+auto with_host_classes(const Failure& earlier, Action action) {
+  try {
+    return action();
+  } catch (const Error& error) {
+    if (!host_is_mpich || error.error_class() != ErrorClass::Type || earlier.error()) throw;
+    throw Error(ErrorClass::Io, error.what());
+  }
+}
 
 /// Runs `action`, and raises what it throws on the file's error handler.
 template <class Action>

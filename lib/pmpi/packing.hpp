@@ -22,7 +22,7 @@ struct Packing {
 
   [[nodiscard]] bool is_plausible() const {
     return type != MPI_DATATYPE_NULL && type != MPI_Datatype{} && packed != nullptr &&
-           (count | position | packed_size) >= 0;
+           (count | position) >= 0 && packed_size > 0;
   }
   [[nodiscard]] std::span<std::byte> rest() const {
     return {address_at(packed, position), as_size(std::max<int64_t>(packed_size - position, 0))};
@@ -41,11 +41,12 @@ Outcome pack_external(const Packing& packing, const char* representation);
 int64_t external_size(const char* representation, int64_t count, MPI_Datatype type);
 
 template <class Position, class Serve, class Host>
-int finish(Position* position, Serve serve, Host host) {
+int finish(MPI_Datatype type, Position* position, Serve serve, Host host) {
   const Tick tick;
   const Outcome outcome = position != nullptr ? serve() : Outcome{Path::Declined};
   if (outcome.path == Path::Packed) *position += static_cast<Position>(outcome.bytes);
   const int code = outcome.path == Path::Packed ? outcome.code : host();
+  if (code != MPI_SUCCESS) forget_uses(type);
   tick.count(outcome.path, outcome.bytes);
   return code;
 }
@@ -54,7 +55,8 @@ struct NativePack {
   int operator()(auto host, const void* memory, auto count, MPI_Datatype type, void* packed, auto size,
                  auto* position, MPI_Comm comm) const {
     return finish(
-        position, [&] { return pack_native({Pack, memory, count, type, packed, size, *position}, comm); },
+        type, position,
+        [&] { return pack_native({Pack, memory, count, type, packed, size, *position}, comm); },
         [&] { return host(memory, count, type, packed, size, position, comm); });
   }
 };
@@ -63,7 +65,8 @@ struct NativeUnpack {
   int operator()(auto host, const void* packed, auto size, auto* position, void* memory, auto count,
                  MPI_Datatype type, MPI_Comm comm) const {
     return finish(
-        position, [&] { return pack_native({Unpack, memory, count, type, packed, size, *position}, comm); },
+        type, position,
+        [&] { return pack_native({Unpack, memory, count, type, packed, size, *position}, comm); },
         [&] { return host(packed, size, position, memory, count, type, comm); });
   }
 };
@@ -72,7 +75,8 @@ struct ExternalPack {
   int operator()(auto host, const char* name, const void* memory, auto count, MPI_Datatype type, void* packed,
                  auto size, auto* position) const {
     return finish(
-        position, [&] { return pack_external({Pack, memory, count, type, packed, size, *position}, name); },
+        type, position,
+        [&] { return pack_external({Pack, memory, count, type, packed, size, *position}, name); },
         [&] { return host(name, memory, count, type, packed, size, position); });
   }
 };
@@ -81,7 +85,8 @@ struct ExternalUnpack {
   int operator()(auto host, const char* name, const void* packed, auto size, auto* position, void* memory,
                  auto count, MPI_Datatype type) const {
     return finish(
-        position, [&] { return pack_external({Unpack, memory, count, type, packed, size, *position}, name); },
+        type, position,
+        [&] { return pack_external({Unpack, memory, count, type, packed, size, *position}, name); },
         [&] { return host(name, packed, size, position, memory, count, type); });
   }
 };

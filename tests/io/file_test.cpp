@@ -147,7 +147,7 @@ TEST_CASE("filetypes are legal or say why not") {
   CHECK_ERROR(file.set_view(0, MPI_INT, vector(2, 1, -1, type)), Type, "negative displacement: -4");
   CHECK_ERROR(file.set_view(0, MPI_INT, indexed_block(1, {2, 0}, type)), Type, "decrease");
   CHECK_ERROR(file.set_view(0, MPI_INT, every(0)), Type, "extent of 0");
-  CHECK_ERROR(file.set_view(0, MPI_INT, MPI_SHORT), Type, "whole number of etypes");
+  CHECK_ERROR(file.set_view(0, MPI_INT, MPI_SHORT), Arg, "whole number of etypes");
   CHECK_ERROR(file.set_view(-1, MPI_INT, MPI_INT), Arg, "displacement is negative");
   CHECK_ERROR(file.set_view(0, MPI_INT, MPI_INT, "vax"), UnsupportedDatarep, "vax");
   file.set_view(0, MPI_INT, contiguous(0, type));

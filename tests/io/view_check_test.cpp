@@ -24,7 +24,7 @@ TEST_CASE("overlaps, holes and run lengths agree with counting bytes", "[views]"
       views.push_back({displacement, layout_of(recipe), tiles});
       for (const int64_t offset : offsets) owners[displacement + offset].push_back(rank);
       for (const Segment run : segments_of(offsets)) {
-        ++expected.runs_by_length[at(std::bit_width(at(run.length) / 2))];
+        ++expected.runs_by_length[static_cast<std::size_t>(std::bit_width(at(run.length) / 2))];
         expected.longest_run = std::max(expected.longest_run, run.length);
       }
     }
@@ -51,8 +51,8 @@ TEST_CASE("views of any size are checked, and drawn small", "[views]") {
   constexpr int64_t n = 1 << 20;
   const Layout real = Layout::of<double>();
   const DistributedDimension cyclic{n, Distribution::Cyclic, 8, 2};
-  std::vector<RankView> views;
-  for (int64_t rank = 0; rank < 64; ++rank) views.push_back({0, darray(rank, {cyclic, cyclic}, real)});
+  std::vector<RankView> views(64);
+  for (int64_t rank = 0; rank < 64; ++rank) views[at(rank)].filetype = darray(rank, {cyclic, cyclic}, real);
   views.push_back({8 * n * (n - 3), vector(n / 2, 1, 3, real)});
   const ViewReport report = check_views(views);
   CHECK(report.figures.checked_upper == 8 * n * n);

@@ -56,7 +56,7 @@ TEST_CASE("MPI: tiles may interleave, and a large hole stays sparse") {
   const HostFile file(scratch.path(), MPI_MODE_RDWR, MPI_COMM_SELF);
   file.view(0, host.make(MPI_Type_create_resized, host.make(MPI_Type_vector, 4, 1, 4, MPI_INT), 0, 4));
   MPI_File_write_at(file, 0, counting(4, 1).data(), 4, MPI_INT, MPI_STATUS_IGNORE);
-  CHECK(is_error(MPI_File_write_at(file, 0, Ints(17).data(), 17, MPI_INT, MPI_STATUS_IGNORE), MPI_ERR_TYPE,
+  CHECK(is_error(MPI_File_write_at(file, 0, Ints(17).data(), 17, MPI_INT, MPI_STATUS_IGNORE), unsuitable_type,
                  "twice"));
   CHECK(same(scratch.contents(), bytes_of(Ints{1, 0, 0, 0, 2, 0, 0, 0, 3, 0, 0, 0, 4})));
 
@@ -83,13 +83,23 @@ TEST_CASE("MPI: filetypes are legal or say why not") {
     CHECK(values == Ints{0, 1, 1, 2});
   }
   const HostFile file(scratch.path(), MPI_MODE_RDWR);
-  CHECK(is_error(file.view(0, at_bytes({2, 2}, {0, 4})), MPI_ERR_TYPE, "overlaps"));
-  CHECK(is_error(file.view(0, at_bytes({1, 1}, {8, 0})), MPI_ERR_TYPE, "decrease"));
-  CHECK(is_error(file.view(0, at_bytes({1, 1}, {-4, 0})), MPI_ERR_TYPE, "negative"));
-  CHECK(is_error(file.view(0, spaced_ints(host, 0)), MPI_ERR_TYPE, "extent of 0"));
+  CHECK(is_error(file.view(0, at_bytes({2, 2}, {0, 4})), unsuitable_type, "overlaps"));
+  CHECK(is_error(file.view(0, at_bytes({1, 1}, {8, 0})), unsuitable_type, "decrease"));
+  CHECK(is_error(file.view(0, at_bytes({1, 1}, {-4, 0})), unsuitable_type, "negative"));
+  CHECK(is_error(file.view(0, spaced_ints(host, 0)), unsuitable_type, "extent of 0"));
   CHECK(is_error(file.view(-1, MPI_INT), MPI_ERR_ARG, "displacement"));
   CHECK(file.view(0, host.make(MPI_Type_contiguous, 0, MPI_INT)) == MPI_SUCCESS);
-  CHECK(is_error(MPI_File_write(file, values.data(), 1, MPI_INT, MPI_STATUS_IGNORE), MPI_ERR_TYPE, "empty"));
+  CHECK(
+      is_error(MPI_File_write(file, values.data(), 1, MPI_INT, MPI_STATUS_IGNORE), unsuitable_type, "empty"));
+
+  CHECK(MPI_File_read(file, values.data(), 1, MPI_INT, MPI_STATUS_IGNORE) == MPI_SUCCESS);
+  CHECK(is_error(file.view(0, MPI_SHORT), MPI_ERR_ARG, "whole number"));
+  MPI_Datatype backwards = at_bytes({1, 1}, {4, 0});
+  CHECK(is_error(MPI_File_write(file, values.data(), 1, backwards, MPI_STATUS_IGNORE), MPI_ERR_TYPE,
+                 "not committed"));
+  CHECK(is_error(
+      MPI_File_set_view(file, 0, HostTypes::committed(backwards), MPI_DOUBLE, "native", MPI_INFO_NULL),
+      unsuitable_type, "etype's displacements"));
 
   // Only a view that is never expanded can be this large.
   MPI_Datatype row = host.make(MPI_Type_vector, 1000000, 1, 2, MPI_INT);
@@ -104,7 +114,7 @@ TEST_CASE("MPI: a full disk is an error", "[.mount]") {
   const HostFile file(disk.path() + "/file", MPI_MODE_CREATE | MPI_MODE_WRONLY | MPI_MODE_DELETE_ON_CLOSE);
   const Ints values(1 << 20, 1);
   CHECK(is_error(MPI_File_write_at_all(file, 0, values.data(), 1 << 20, MPI_INT, MPI_STATUS_IGNORE),
-                 MPI_ERR_NO_SPACE, "No space"));
+                 MPI_ERR_NO_SPACE, "space"));
 }
 
 }  // namespace

@@ -22,7 +22,8 @@ class HostFile {
 
   operator MPI_File() const { return handle_; }  // NOLINT(google-explicit-constructor)
   int view(MPI_Offset displacement, MPI_Datatype filetype, const char* representation = "native") const {
-    return MPI_File_set_view(handle_, displacement, MPI_INT, filetype, representation, MPI_INFO_NULL);
+    return MPI_File_set_view(handle_, displacement, MPI_INT, HostTypes::committed(filetype), representation,
+                             MPI_INFO_NULL);
   }
   [[nodiscard]] MPI_Offset ask(int (*query)(MPI_File, MPI_Offset*)) const {
     MPI_Offset value = -1;
@@ -33,6 +34,12 @@ class HostFile {
  private:
   MPI_File handle_ = MPI_FILE_NULL;
 };
+
+#ifdef MPICH_VERSION
+constexpr int unsuitable_type = MPI_ERR_IO;
+#else
+constexpr int unsuitable_type = MPI_ERR_TYPE;
+#endif
 
 inline int class_of(int code) {
   MPI_Error_class(code, &code);

@@ -77,7 +77,8 @@ TEST_CASE("a sequential file goes on from its shared pointer") {
       only_on(rank, [&] { MPI_File_write_shared(file, &value, 1, MPI_INT, MPI_STATUS_IGNORE); });
   }
   CHECK(ints_in(scratch) == counting(3 * world_size()));
-  CHECK(class_of(MPI_File_write(file, "", 0, MPI_INT, MPI_STATUS_IGNORE)) == MPI_ERR_UNSUPPORTED_OPERATION);
+  CHECK(class_of(MPI_File_write_at(file, 0, "", 0, MPI_INT, MPI_STATUS_IGNORE)) ==
+        MPI_ERR_UNSUPPORTED_OPERATION);
   CHECK(class_of(MPI_File_seek_shared(file, 0, MPI_SEEK_SET)) == MPI_ERR_UNSUPPORTED_OPERATION);
 }
 
@@ -161,6 +162,17 @@ TEST_CASE("what hosts let pass is let pass: odd hints, unequal etypes, many file
     MPI_File_write_at(many.emplace_back(own.path(), MPI_MODE_RDWR, MPI_COMM_SELF), MPI_Offset{4} * value,
                       &value, 1, MPI_INT, MPI_STATUS_IGNORE);
   CHECK(ints_in(own) == counting(80));
+  MPI_File_set_view(many.back(), 320, MPI_LONG, MPI_LONG, "external32", MPI_INFO_NULL);
+  MPI_File_write(many.back(), std::array{80L << 24}.data(), 1, MPI_LONG, MPI_STATUS_IGNORE);
+  CHECK(ints_in(own) == counting(81));
+#ifdef MPICH_VERSION
+  only_on(0, [&] { CHECK(MPI_File_sync(file) == MPI_SUCCESS); });
+#else
+  many.front().view(324, MPI_INT);
+  for (const short half : {short{81}, short{0}})
+    MPI_File_write(many.front(), &half, 1, MPI_SHORT, MPI_STATUS_IGNORE);
+  CHECK(ints_in(own) == counting(82));
+#endif
 }
 
 TEST_CASE("a representation that only the host knows is the host's to serve") {

@@ -209,7 +209,7 @@ TEST_CASE("a box beyond the caches is copied and filled whole", "[kernels]") {
   CHECK(same(destination, expected));
   fill_box(shape, destination.data(), box, std::array{std::byte{7}});
   CHECK(std::ranges::count(destination, std::byte{7}) == box.element_count());
-  CHECK(std::ranges::count(destination, std::byte{}) == 2 * 12000);
+  CHECK(std::ranges::count(destination, std::byte{}) == 24000);
 }
 
 TEST_CASE("bad selections name the dimension") {

@@ -115,11 +115,11 @@ class Survey {
     return totals;
   }
 
-  /// A few dozen of the commonest runs, around the first fault.
+  /// A dozen or so of the commonest runs, around the first fault.
   [[nodiscard]] Panel close_up() const {
     const auto& runs = figures_.runs_by_length;
     const int64_t size =
-        int64_t{1} << std::min<int64_t>(std::ranges::max_element(runs) - runs.begin() + 6, 62);
+        int64_t{1} << std::min<int64_t>(std::ranges::max_element(runs) - runs.begin() + 4, 62);
     const auto& [overlap, hole] = std::tie(figures_.first_overlap, figures_.first_hole);
     const int64_t centre = overlap ? overlap->offset : hole.value_or(figures_.lower);
     const int64_t lower = std::max(centre - (size / 4), figures_.lower);
