@@ -73,22 +73,25 @@ void race_lists(Figures& figures, int64_t count) {
   const Selection points = Selection::points(shape, coordinates);
   const Selection set = points & Selection::all(shape);
   race(figures,
-       {{"from_segments", [&] { from_segments(list); }},
-        {"serialize", [&] { serialize(layout); }},
-        {"deserialize", [&] { deserialize(stored); }},
-        {"to_datatype", [&] { to_datatype(layout); }},
-        {"to_datatype_peer", by_hand},
-        {"slice", [&] { require(layout.slice(1, layout.size()).size() == layout.size() - 1, "slice"); }},
-        {"is_overlapping", [&] { require(!unordered.is_overlapping(), "overlap"); }},
-        {"check_views", [&] { check_views(views); }},
-        {"set_operation", [&] { require((set ^ points).element_count() == 0, "set operation"); }},
-        {"chunks", [&] {
-           int64_t total = 0;
-           Chunking(shape, {16, 16}).for_each(set, Layout::of<int>(), [&](const ChunkPart& part) {
-             total += part.in_packed.size();
-           });
-           require(total == 4 * set.element_count(), "chunks");
-         }}});
+       {
+           {"from_segments", [&] { from_segments(list); }},
+           {"serialize", [&] { serialize(layout); }},
+           {"deserialize", [&] { deserialize(stored); }},
+           {"to_datatype", [&] { to_datatype(layout); }},
+           {"to_datatype_peer", by_hand},
+           {"slice", [&] { require(layout.slice(1, layout.size()).size() == layout.size() - 1, "slice"); }},
+           {"is_overlapping", [&] { require(!unordered.is_overlapping(), "overlap"); }},
+       });
+  // Apart, since the allocator makes the next call pay for their many small blocks.
+  race(figures, {{"check_views", [&] { check_views(views); }},
+                 {"set_operation", [&] { require((set ^ points).element_count() == 0, "set operation"); }},
+                 {"chunks", [&] {
+                    int64_t total = 0;
+                    Chunking(shape, {16, 16}).for_each(set, Layout::of<int>(), [&](const ChunkPart& part) {
+                      total += part.in_packed.size();
+                    });
+                    require(total == 4 * set.element_count(), "chunks");
+                  }}});
 }
 
 }  // namespace

@@ -4,6 +4,8 @@
 // OpenFile's reads, writes and file pointers.
 namespace typeflat::detail {
 
+using Prepared = std::variant<RunAccess, Access>;
+
 int64_t OpenFile::size_in_file(const Layout& type, int64_t count) const {
   return is_external() ? external32_size(type, count) : type.data().checked_size(count);
 }
@@ -26,28 +28,44 @@ Access OpenFile::access_for(Direction direction, std::span<const Mapping> mappin
   return make_external_access(direction, mappings, direction == Unpack ? storage->size() : 0);
 }
 
-int64_t OpenFile::run(Direction direction, Scope scope, const Transfers::Prepare& prepare) {
-  if (scope == Scope::Alone) return run_alone(direction, prepare);
-  if (!is_atomic) {
-    latest_ = together_.get();
-    return together_->together(direction, prepare);
-  }
-  int64_t moved = 0;
-  group.together([&] { moved = run_alone(direction, prepare); });
-  return moved;
+int64_t OpenFile::run_together(Direction direction, const Transfers::Prepare& prepare) {
+  latest_ = together_.get();
+  return together_->together(direction, prepare);
 }
 
-int64_t OpenFile::run_alone(Direction direction, const Transfers::Prepare& prepare) {
-  const std::lock_guard guard(alone_mutex_);
-  latest_.store(alone_.get(), std::memory_order_relaxed);
-  if (!is_atomic) return alone_->alone(direction, prepare);
-  // What a read covers can depend on the file's size, so it keeps all writers out.
-  auto lock = direction == Unpack ? rendezvous->lock(Unpack, 0, INT64_MAX) : nullptr;
-  return alone_->alone(direction, [&] {
-    Access access = prepare();
-    if (direction == Pack) lock = rendezvous->lock(Pack, access.file.lower(), access.file.upper());
-    return access;
+template <class Prepare>
+int64_t OpenFile::run_apart(Direction direction, Scope scope, Prepare prepare) {
+  Failure failure;
+  Prepared prepared;
+  Segment hull{};
+  const auto get_ready = [&] {
+    prepared = prepare();
+    const auto* const access = std::get_if<Access>(&prepared);
+    const auto* const run = std::get_if<RunAccess>(&prepared);
+    hull = run != nullptr ? Segment{run->offset, run->size}
+                          : Segment{access->file.lower(), access->file.upper() - access->file.lower()};
+    if (direction == Pack && hull.length > 0)
+      require_within_limit(add(hull.offset, hull.length), file_size_limit());
+  };
+  // What a read covers can depend on the file's size, so in atomic mode it keeps all writers out from the
+  // start.
+  const bool locks_first = is_atomic && direction == Unpack;
+  if (!locks_first) failure.attempt(get_ready);
+  scope == Scope::Together ? group.agree(failure) : failure.rethrow();
+  int64_t moved = 0;
+  failure.attempt([&] {
+    const std::lock_guard guard(alone_mutex_);
+    latest_.store(alone_.get(), std::memory_order_relaxed);
+    const auto lock = is_atomic ? rendezvous->lock(direction, hull.offset,
+                                                   locks_first ? INT64_MAX : hull.offset + hull.length)
+                                : nullptr;
+    if (locks_first) get_ready();
+    moved = std::visit([&](const auto& access) { return alone_->alone(direction, access); }, prepared);
   });
+  // As on the hosts, a failure of the file itself stays on its rank where no other depends on it.
+  const bool spreads = scope == Scope::Together && (strictness_ == Strictness::Strict || is_atomic);
+  spreads ? group.agree(failure) : failure.rethrow();
+  return moved;
 }
 
 OpenFile::Turn OpenFile::take_turn(Direction direction, int64_t count, const AnyType& type, Failure failure) {
@@ -80,15 +98,21 @@ int64_t OpenFile::transfer(const Call& call, const void* buffer, int64_t count, 
     TypedBuffer("buffer", layout, buffer, count);  // A bad buffer must not move the pointer.
     return position_of(rendezvous->advance(etypes));
   };
-  const auto prepare = [&] {
-    if (const auto& error = earlier.error()) throw Error(*error);
+  const bool is_apart = call.scope == Scope::Alone || is_atomic || has_no_exchange();
+  const auto prepare = [&]() -> Prepared {
+    earlier.rethrow();
     require_mode(call.direction);
     if (call.pointer == Pointer::None) require_seekable("be accessed at an offset");
     Mapping mapping{type.layout(), buffer, count, {}};
     if (strictness_ == Strictness::LikeHosts && call.direction == Unpack && view.tile().size() == 0)
-      return Access();
+      return is_apart ? Prepared() : Access();
     const int64_t size = size_in_file(mapping.type, count);
     const int64_t first = position_for(mapping.type, size);
+    if (is_apart && !is_external() && view.is_contiguous()) {
+      const TypedBuffer memory("buffer", mapping.type, buffer, count);
+      const int64_t offset = add(add(view.origin(), first), size) - size;
+      if (memory.is_contiguous()) return RunAccess{offset, memory.memory(), size};
+    }
     mapping.file = view.request(first, size);
     if (call.direction == Unpack && size > 0 && !mapping.file.node->monotonic) {
       // A read stops at the first byte that the file lacks, although later ones lie lower.
@@ -97,7 +121,9 @@ int64_t OpenFile::transfer(const Call& call, const void* buffer, int64_t count, 
     return access_for(call.direction, {&mapping, 1});
   };
   try {
-    const int64_t moved = run(call.direction, call.scope, std::cref(prepare));
+    const int64_t moved =
+        is_apart ? run_apart(call.direction, call.scope, prepare)
+                 : run_together(call.direction, [&prepare] { return std::get<Access>(prepare()); });
     if (is_ordered) rendezvous->restart(turn.end);
     return moved;
   } catch (...) {
@@ -109,7 +135,7 @@ int64_t OpenFile::transfer(const Call& call, const void* buffer, int64_t count, 
 template <class Buffer>
 int64_t OpenFile::transfer(Direction direction, std::span<const Piece<Buffer>> pieces) {
   std::vector<Layout> requests;  // Alive for the whole call, with the sorted forms that they keep.
-  return run(direction, Scope::Together, [&] {
+  return run_together(direction, [&] {
     require_mode(direction);
     require_seekable("be accessed at an offset");
     std::vector<Mapping> mappings;

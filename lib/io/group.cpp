@@ -42,14 +42,24 @@ Group::~Group() {
 
 Tally Group::agree(const Failure& failure, Tally tally) const {
   if (size_ == 1) {
-    if (const auto& error = failure.error()) throw Error(*error);
+    failure.rethrow();
     return tally;
   }
   tally.highest.back() = failure.error() ? -rank_ : INT64_MIN;
   check(MPI_Allreduce(MPI_IN_PLACE, &tally, 1, tally_type_.get(), tally_op_, comm_), "MPI_Allreduce");
   if (tally.highest.back() == INT64_MIN) return tally;
+  throw_from(static_cast<int>(-tally.highest.back()), failure);
+}
 
-  const auto culprit = static_cast<int>(-tally.highest.back());
+void Group::agree(const Failure& failure) const {
+  if (size_ == 1) return failure.rethrow();
+  const int own = failure.error() ? rank_ : size_;
+  int culprit = own;
+  check(MPI_Allreduce(&own, &culprit, 1, MPI_INT, MPI_MIN, comm_), "MPI_Allreduce");
+  if (culprit != size_) throw_from(culprit, failure);
+}
+
+void Group::throw_from(int culprit, const Failure& failure) const {
   struct {
     ErrorClass error_class = ErrorClass::Other;
     std::array<char, 2047> text{};
@@ -62,23 +72,23 @@ Tally Group::agree(const Failure& failure, Tally tally) const {
   fail(news.error_class, "on rank ", culprit, ": ", news.text.data());
 }
 
-bool Group::agree(const Failure& failure, std::span<const Shared> values) const {
+unsigned Group::agree(const Failure& failure, std::span<const Shared> values) const {
   Tally tally;
   for (std::size_t i = 0; i < values.size(); ++i) {
     tally.highest.at(2 * i) = values[i].value;
     tally.highest.at((2 * i) + 1) = ~values[i].value;
   }
   tally = agree(failure, tally);
-  bool are_equal = true;
+  unsigned differing = 0;
   for (std::size_t i = 0; i < values.size(); ++i) {
     const int64_t lowest = ~tally.highest[(2 * i) + 1];
-    are_equal = are_equal && lowest == tally.highest[2 * i];
+    differing |= lowest != tally.highest[2 * i] ? 1U << i : 0;
     if (values[i].is_required && lowest != tally.highest[2 * i]) {
       fail(ErrorClass::NotSame, values[i].name, " differs between ranks: ", lowest, " and ",
            tally.highest[2 * i]);
     }
   }
-  return are_equal;
+  return differing;
 }
 
 std::vector<int> Group::places_on_node() const {

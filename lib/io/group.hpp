@@ -27,6 +27,9 @@ class Failure {
     }
   }
   [[nodiscard]] const std::optional<Error>& error() const { return error_; }
+  void rethrow() const {
+    if (error_) throw Error(*error_);
+  }
 
  private:
   std::optional<Error> error_;
@@ -34,7 +37,7 @@ class Failure {
 
 /// Figures that one reduction combines over all ranks.
 struct Tally {
-  static constexpr std::size_t slots = 21;
+  static constexpr std::size_t slots = 23;
   static constexpr std::size_t sums = 3;
   std::array<int64_t, slots> highest;
   std::array<double, sums> total{};
@@ -62,9 +65,11 @@ class Group {
   [[nodiscard]] int size() const { return size_; }
 
   /// Throws on every rank if any has failed. Otherwise combines `tally`, whose last slot it keeps for itself.
-  Tally agree(const Failure& failure, Tally tally = {}) const;
-  /// The same, and returns whether `values` are the same on every rank. Throws if a required one is not.
-  bool agree(const Failure& failure, std::span<const Shared> values) const;
+  Tally agree(const Failure& failure, Tally tally) const;
+  /// The same with nothing to combine, which is quicker.
+  void agree(const Failure& failure) const;
+  /// The same, and returns which of `values` differ between ranks, as bits. Throws if a required one does.
+  unsigned agree(const Failure& failure, std::span<const Shared> values) const;
 
   /// Runs `action` on every rank, then agrees on its success.
   template <class Action>
@@ -78,6 +83,8 @@ class Group {
   [[nodiscard]] std::vector<int> places_on_node() const;
 
  private:
+  [[noreturn]] void throw_from(int culprit, const Failure& failure) const;
+
   MPI_Comm comm_ = MPI_COMM_NULL;
   int rank_ = 0;
   int size_ = 1;

@@ -92,7 +92,7 @@ void Hints::write(MPI_Info info) const {
 
 std::vector<Shared> Hints::values() const {
   std::vector<Shared> all;
-  all.reserve(keys.size() + 2);
+  all.reserve(keys.size() + 3);
   for (const Key& key : keys) all.push_back({key.name, this->*key.field});
   return all;
 }
@@ -102,8 +102,10 @@ Settings resolve(const Hints& hints, const Surroundings& surroundings) {
   if (hints.ranks_per_node > 0) {
     for (int64_t rank = 0; int& place : places) place = static_cast<int>(rank++ % hints.ranks_per_node);
   }
-  const bool is_one_node = std::ranges::count(places, 0) == 1;
+  const bool is_one_node =
+      std::ranges::count(places, 0) == 1 && std::ranges::count(surroundings.places_on_node, 0) == 1;
   Settings settings;
+  settings.is_one_node = is_one_node;
   settings.is_local =
       hints.local == Hints::Automatic ? is_one_node && surroundings.is_local : hints.local == Hints::Enable;
   settings.may_map = settings.is_local && is_one_node && surroundings.can_map && hints.map != Hints::Disable;

@@ -30,6 +30,7 @@ std::string hint_in(MPI_Info info, const char* key);
 
 /// The hints, resolved against the machine and the file system. The same on every rank.
 struct Settings {
+  bool is_one_node = true;
   bool is_local = true;  ///< One node, and a file system of its own.
   bool may_map = false;
   bool is_exclusive = false;  ///< Whether nobody else writes, so that a collective call may rewrite gaps.

@@ -25,14 +25,13 @@ void require_legal(int amode) {
 }
 
 /// In shared memory where all ranks can reach that, and otherwise beside the file.
-std::string side_file_for(const std::string& path, int64_t token, const std::vector<int>& places_on_node) {
-  if (places_on_node.size() == 1) return {};
+std::unique_ptr<Rendezvous> rendezvous_for(const std::string& path, int64_t token, int ranks,
+                                           bool is_one_node) {
+  if (ranks == 1) return std::make_unique<Rendezvous>("", false);
   std::error_code ignored;
   const std::filesystem::path folder =
-      std::ranges::count(places_on_node, 0) == 1
-          ? "/dev/shm"
-          : std::filesystem::absolute(without_prefix(path), ignored).parent_path();
-  return folder / (".typeflat-" + std::to_string(token));
+      is_one_node ? "/dev/shm" : std::filesystem::absolute(without_prefix(path), ignored).parent_path();
+  return std::make_unique<Rendezvous>(folder / (".typeflat-" + std::to_string(token)), is_one_node);
 }
 
 }  // namespace
@@ -49,7 +48,6 @@ OpenFile::OpenFile(MPI_Comm comm, const std::string& path, int mode, MPI_Info in
   surroundings_.amode = amode;
   surroundings_.places_on_node = group.places_on_node();
   open_storage(path, info);
-  settings_ = resolve(hints_, surroundings_);
   together_ = std::make_unique<Transfers>(group, *storage, settings_);
   alone_ = std::make_unique<Transfers>(group, *storage, settings_);
   latest_ = alone_.get();
@@ -92,8 +90,8 @@ void OpenFile::open_storage(const std::string& path, MPI_Info info) {
   surroundings_.can_map = tally.highest[CannotMap] == 0;
   surroundings_.stripe = tally.highest[Stripe];
   position_ = tally.highest[Size];
-  rendezvous =
-      std::make_unique<Rendezvous>(side_file_for(path, tally.highest[Token], surroundings_.places_on_node));
+  settings_ = resolve(hints_, surroundings_);
+  rendezvous = rendezvous_for(path, tally.highest[Token], group.size(), settings_.is_one_node);
   rendezvous->restart(position_);
 }
 
@@ -132,16 +130,20 @@ Hints OpenFile::hints_with(MPI_Info info, Failure& failure) const {
   return hints;
 }
 
-void OpenFile::adopt_hints(const Hints& hints, const Failure& failure, std::span<const Shared> others) {
+unsigned OpenFile::adopt_hints(const Hints& hints, const Failure& failure, std::span<const Shared> others) {
   std::vector<Shared> values = hints.values();
   for (Shared& value : values) value.is_required = strictness_ == Strictness::Strict;
-  values.insert(values.end(), others.begin(), others.end());
-  if (!group.agree(failure, values) || hints == hints_) return;
-  const std::lock_guard guard(alone_mutex_);
-  hints_ = hints;
-  if (!together_) return;
-  settings_ = resolve(hints_, surroundings_);
-  together_->forget_plan();
+  values.insert(values.begin(), others.begin(), others.end());
+  const unsigned differing = group.agree(failure, values);
+  if (differing >> others.size() == 0 && hints != hints_) {
+    const std::lock_guard guard(alone_mutex_);
+    hints_ = hints;
+    if (together_) {
+      settings_ = resolve(hints_, surroundings_);
+      together_->forget_plan();
+    }
+  }
+  return differing & ((1U << others.size()) - 1);
 }
 
 int64_t OpenFile::furthest_offset() const {
@@ -175,12 +177,15 @@ void OpenFile::set_view(int64_t displacement, const AnyType& etype, const AnyTyp
                      (amode & MPI_MODE_RDONLY) == 0);
   });
   const int64_t etype_extent = strictness_ == Strictness::Strict ? new_described.etype.extent() : 0;
-  adopt_hints(hints_with(info, failure), failure,
-              std::array{Shared{"the etype's extent", etype_extent},
-                         Shared{"the use of external32", external ? 1 : 0}});
+  const bool is_contiguous = new_view && new_view->is_contiguous();
+  const unsigned differing = adopt_hints(hints_with(info, failure), failure,
+                                         std::array{Shared{"contiguity", is_contiguous ? 1 : 0, false},
+                                                    Shared{"the etype's extent", etype_extent},
+                                                    Shared{"the use of external32", external ? 1 : 0}});
   view = new_view.value_or(view);
   described = std::move(new_described);
   is_external_ = external;
+  are_views_contiguous_ = is_contiguous && differing == 0;
   position_ = 0;
   rendezvous->restart(0);
 }

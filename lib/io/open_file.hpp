@@ -55,7 +55,7 @@ class OpenFile {
   [[nodiscard]] int64_t byte_offset(int64_t offset) const { return view.offset_at(position_of(offset)); }
   [[nodiscard]] const IoReport& last_report() const { return latest_.load()->report(); }
   [[nodiscard]] IoPath last_collective_path() const {
-    return is_atomic ? IoPath::Direct : together_->report().path;
+    return is_atomic || has_no_exchange() ? IoPath::Direct : together_->report().path;
   }
 
   void require_seekable(const char* action) const;
@@ -83,11 +83,16 @@ class OpenFile {
   void open_storage(const std::string& path, MPI_Info info);
   /// The hints with `info` applied, which also reaches the host.
   [[nodiscard]] Hints hints_with(MPI_Info info, Failure& failure) const;
-  /// Collective: agrees on `failure` and `others`, and takes up `hints`.
-  void adopt_hints(const Hints& hints, const Failure& failure, std::span<const Shared> others = {});
+  /// Collective: agrees on `failure` and `others`, and takes up `hints`. Returns which of `others` differ, as
+  /// bits.
+  unsigned adopt_hints(const Hints& hints, const Failure& failure, std::span<const Shared> others = {});
   /// Collective: the byte offset that the pointers of all ranks have come to.
   [[nodiscard]] int64_t furthest_offset() const;
 
+  /// Ranks whose views are all contiguous have nothing to exchange.
+  [[nodiscard]] bool has_no_exchange() const {
+    return are_views_contiguous_ && settings_.exchange != Hints::Enable;
+  }
   void require_mode(Direction direction) const;
   [[nodiscard]] int64_t size_in_file(const Layout& type, int64_t count) const;
   [[nodiscard]] int64_t etypes_in(const Layout& type, int64_t count) const;
@@ -95,8 +100,10 @@ class OpenFile {
   [[nodiscard]] int64_t sought(int64_t current, int64_t offset, int whence) const;
   [[nodiscard]] Access access_for(Direction direction, std::span<const Mapping> mappings) const;
   Turn take_turn(Direction direction, int64_t count, const AnyType& type, Failure failure);
-  int64_t run(Direction direction, Scope scope, const Transfers::Prepare& prepare);
-  int64_t run_alone(Direction direction, const Transfers::Prepare& prepare);
+  /// `prepare` returns an Access or a RunAccess, in a variant.
+  template <class Prepare>
+  int64_t run_apart(Direction direction, Scope scope, Prepare prepare);
+  int64_t run_together(Direction direction, const Transfers::Prepare& prepare);
 
   Strictness strictness_;
   std::atomic<int64_t> position_ = 0;  ///< The individual pointer, in bytes of the view.
@@ -108,6 +115,7 @@ class OpenFile {
   std::mutex alone_mutex_;
   std::atomic<const Transfers*> latest_ = nullptr;
   bool is_external_ = false;
+  bool are_views_contiguous_ = true;
   bool must_delete_ = false;
 };
 

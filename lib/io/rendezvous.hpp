@@ -26,8 +26,8 @@ class Rendezvous {
     int64_t length_;
   };
 
-  /// A rank that is alone needs no `path`.
-  explicit Rendezvous(std::string path) : path_(std::move(path)) {}
+  /// A rank that is alone needs no `path`. Ranks on one node map the file.
+  Rendezvous(std::string path, bool maps) : path_(std::move(path)), maps_(maps) {}
   Rendezvous(const Rendezvous&) = delete;
   Rendezvous& operator=(const Rendezvous&) = delete;
   /// Removes the side file, so every rank must be done with it.
@@ -44,9 +44,19 @@ class Rendezvous {
   [[nodiscard]] std::unique_ptr<Lock> lock(Direction direction, int64_t lower, int64_t upper);
 
  private:
+  struct Record {
+    int64_t epoch = 0;
+    int64_t position = 0;
+    int64_t is_held = 0;  ///< The lock on a mapped record.
+  };
+
   int descriptor();
+  int64_t advance(Record& record, int64_t distance);
+  int64_t advance_mapped(int64_t distance);
 
   std::string path_;
+  bool maps_;
+  Record* mapped_ = nullptr;
   std::mutex mutex_;
   int descriptor_ = -1;
   int64_t epoch_ = 1;  ///< Counts restarts, which so outdate the stored pointer without touching it.

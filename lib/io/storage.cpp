@@ -19,6 +19,8 @@ namespace typeflat::detail {
 namespace {
 
 constexpr int64_t largest_call = int64_t{1} << 30;
+/// Up to this size, the host's own cost shows, and a local file is reached without it.
+constexpr int64_t largest_own_call = 65536;
 constexpr int populate_write = 23;  // MADV_POPULATE_WRITE, which older headers lack.
 
 std::optional<ErrorClass> class_of_errno(int number) {
@@ -73,7 +75,8 @@ Storage::Storage(std::string path, int amode, MPI_Info info) : path_(std::move(p
   constexpr std::uint32_t zfs_magic = 0x2fc12fc1;
   is_local_ = maps_safely || type == BTRFS_SUPER_MAGIC || type == F2FS_SUPER_MAGIC ||
               type == OVERLAYFS_SUPER_MAGIC || type == zfs_magic;
-  if (maps_safely && (amode & MPI_MODE_RDONLY) == 0) descriptor_ = open(name, O_RDWR | O_CLOEXEC);
+  if (maps_safely) descriptor_ = open(name, ((amode & MPI_MODE_RDONLY) != 0 ? O_RDONLY : O_RDWR) | O_CLOEXEC);
+  can_map_ = descriptor_ >= 0 && (amode & MPI_MODE_RDONLY) == 0;
 }
 
 Storage::~Storage() {
@@ -91,13 +94,35 @@ void Storage::check_call(int code, const char* action) const {
   fail_as_host(code, what);
 }
 
-int64_t Storage::moved_by(const MPI_Status& status, const char* action) const {
-  try {
-    return bytes_in(status);
-  } catch (const Error&) {
-    check_call(MPI_ERR_IO, action);  // Open MPI reports some failures as a negative count.
-    throw;
+int64_t Storage::move_once(bool writes, int64_t offset, std::byte* data, int64_t size) {
+  const char* const action = writes ? "write" : "read";
+  errno = 0;
+  if (descriptor_ >= 0 && size <= largest_own_call) {
+    if (writes) is_dirty_.store(true, std::memory_order_relaxed);
+    const int64_t moved = TEMP_FAILURE_RETRY(writes ? pwrite(descriptor_, data, as_size(size), offset)
+                                                    : pread(descriptor_, data, as_size(size), offset));
+    if (moved < 0 || (moved == 0 && writes)) check_call(MPI_ERR_IO, action);
+    return moved;
   }
+  MPI_Status status{};
+  const auto count = static_cast<int>(std::min(size, largest_call));
+  check_call(writes ? MPI_File_write_at(host_, offset, data, count, MPI_BYTE, &status)
+                    : MPI_File_read_at(host_, offset, data, count, MPI_BYTE, &status),
+             action);
+  // Open MPI reports a failure as a short or a nonsensical count; trying the rest brings out the cause.
+  int moved = 0;
+  MPI_Get_count(&status, MPI_BYTE, &moved);
+  if (moved > count || (moved <= 0 && (writes || class_of_errno(errno)))) check_call(MPI_ERR_IO, action);
+  return std::max(moved, 0);
+}
+
+int64_t Storage::move(bool writes, int64_t offset, std::byte* data, int64_t size, IoReport& report) {
+  const Stopwatch watch(report.io_seconds);
+  int64_t done = 0;
+  for (int64_t moved = 1; done < size && moved > 0; done += moved, ++report.file_calls)
+    moved = move_once(writes, offset + done, data + done, size - done);
+  report.file_bytes += done;
+  return done;
 }
 
 std::string Storage::hint(const char* key) const {
@@ -117,42 +142,6 @@ int64_t Storage::size() const {
   errno = 0;
   check_call(MPI_File_get_size(host_, &size), "size query");
   return size;
-}
-
-void Storage::write(int64_t offset, const std::byte* data, int64_t size, IoReport& report) {
-  const Stopwatch watch(report.io_seconds);
-  // Open MPI reports a failed write as a short one; trying the rest brings out the cause.
-  for (int64_t done = 0; done < size;) {
-    MPI_Status status{};
-    errno = 0;
-    check_call(MPI_File_write_at(host_, offset + done, data + done,
-                                 static_cast<int>(std::min(size - done, largest_call)), MPI_BYTE, &status),
-               "write");
-    const int64_t written = moved_by(status, "write");
-    if (written == 0 || written > size - done) check_call(MPI_ERR_IO, "write");
-    done += written;
-    ++report.file_calls;
-    report.file_bytes += written;
-  }
-}
-
-int64_t Storage::read(int64_t offset, std::byte* data, int64_t size, IoReport& report) {
-  const Stopwatch watch(report.io_seconds);
-  int64_t done = 0;
-  while (done < size) {
-    MPI_Status status{};
-    errno = 0;
-    check_call(MPI_File_read_at(host_, offset + done, data + done,
-                                static_cast<int>(std::min(size - done, largest_call)), MPI_BYTE, &status),
-               "read");
-    const int64_t got = moved_by(status, "read");
-    ++report.file_calls;
-    if (got > size - done || (got == 0 && class_of_errno(errno))) check_call(MPI_ERR_IO, "read");
-    if (got == 0) break;
-    done += got;
-  }
-  report.file_bytes += done;
-  return done;
 }
 
 bool Storage::write_mapped(int64_t offset, int64_t size, const std::function<void(std::byte*)>& store,
@@ -190,7 +179,7 @@ void Storage::resize(int64_t size) {
 
 void Storage::preallocate(int64_t size) {
   errno = 0;
-  if (size == 0 || (descriptor_ >= 0 && fallocate(descriptor_, 0, 0, size) == 0)) return;
+  if (size == 0 || (can_map_ && fallocate(descriptor_, 0, 0, size) == 0)) return;
   check_call(class_of_errno(errno) ? MPI_ERR_IO : MPI_File_preallocate(host_, size), "preallocation");
 }
 
@@ -199,18 +188,19 @@ void Storage::set_info(MPI_Info info) {
 }
 
 /// The host flushes only what it wrote itself.
-void Storage::flush_mapped() {
-  if (has_mapped_.exchange(false) && fsync(descriptor_) != 0) check_call(MPI_ERR_IO, "sync");
+void Storage::flush_own() {
+  is_dirty_ = has_mapped_ = false;
+  if (fsync(descriptor_) != 0) check_call(MPI_ERR_IO, "sync");
 }
 
 void Storage::sync() {
-  flush_mapped();
+  if (is_dirty_ || has_mapped_) flush_own();
   errno = 0;
   check_call(MPI_File_sync(host_), "sync");
 }
 
 void Storage::close() {
-  flush_mapped();
+  if (has_mapped_) flush_own();
   if (descriptor_ >= 0) ::close(std::exchange(descriptor_, -1));
   errno = 0;
   MPI_File host = std::exchange(host_, MPI_FILE_NULL);

@@ -19,7 +19,7 @@ class Storage {
   ~Storage();
 
   [[nodiscard]] bool is_local() const { return is_local_; }
-  [[nodiscard]] bool can_map() const { return descriptor_ >= 0; }
+  [[nodiscard]] bool can_map() const { return can_map_; }
   /// The value that the host reports, or "".
   [[nodiscard]] std::string hint(const char* key) const;
   /// The stripe size that the host reports, or 0.
@@ -27,9 +27,13 @@ class Storage {
   [[nodiscard]] int64_t size() const;
 
   /// Writes every byte, or throws.
-  void write(int64_t offset, const std::byte* data, int64_t size, IoReport& report);
+  void write(int64_t offset, const std::byte* data, int64_t size, IoReport& report) {
+    move(true, offset, const_cast<std::byte*>(data), size, report);
+  }
   /// Returns the bytes read, which are fewer only at the end of the file.
-  int64_t read(int64_t offset, std::byte* data, int64_t size, IoReport& report);
+  int64_t read(int64_t offset, std::byte* data, int64_t size, IoReport& report) {
+    return move(false, offset, data, size, report);
+  }
   /// Allocates and maps [offset, offset + size), and lets `store` write to it. Returns false if it could not.
   bool write_mapped(int64_t offset, int64_t size, const std::function<void(std::byte*)>& store,
                     IoReport& report);
@@ -42,8 +46,9 @@ class Storage {
   void remove() const;
 
  private:
-  void flush_mapped();
-  int64_t moved_by(const MPI_Status& status, const char* action) const;
+  void flush_own();
+  int64_t move(bool writes, int64_t offset, std::byte* data, int64_t size, IoReport& report);
+  int64_t move_once(bool writes, int64_t offset, std::byte* data, int64_t size);
   /// Throws unless `code` is success, with the cause from `errno` where that tells more than the host.
   void check_call(int code, const char* action) const;
 
@@ -52,6 +57,8 @@ class Storage {
   MPI_File host_ = MPI_FILE_NULL;
   int descriptor_ = -1;
   bool is_local_ = false;
+  bool can_map_ = false;
+  std::atomic<bool> is_dirty_ = false;
   std::atomic<bool> has_mapped_ = false;
 };
 

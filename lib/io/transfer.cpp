@@ -101,10 +101,16 @@ std::optional<int64_t> Transfers::exchange(Direction direction, const Overview& 
   return result.bytes;
 }
 
-int64_t Transfers::alone(Direction direction, const Prepare& prepare) {
+int64_t Transfers::alone(Direction direction, const RunAccess& run) {
+  const auto [offset, data, size] = run;
   report_ = {};
-  const Access access = prepare();
-  if (direction == Pack) require_within_limit(access.file.upper(), file_size_limit());
+  if (direction == Unpack) return report_.bytes = storage_.read(offset, data, size, report_);
+  storage_.write(offset, data, size, report_);
+  return report_.bytes = size;
+}
+
+int64_t Transfers::alone(Direction direction, const Access& access) {
+  report_ = {};
   const int64_t moved = independent_.run(direction, request_for(access.file), access.memory, Gaps::Foreign);
   return report_.bytes = access.finish ? access.finish(moved) : moved;
 }
@@ -147,6 +153,11 @@ int64_t Transfers::together(Direction direction, const Prepare& prepare) {
     failure.attempt([&] { moved = independent_.run(direction, request, access.memory, gaps); });
   }
   failure.attempt([&] { report_.bytes = access.finish ? access.finish(moved) : moved; });
+  if (!exchanged) {
+    const Stopwatch watch(report_.exchange_seconds);
+    group_.agree(failure);
+    return report_.bytes;
+  }
   Tally tally;
   tally.highest[0] = is_dense ? 0 : 1;
   if (agree(failure, tally).highest[0] == 0 && plan_) plan_->is_dense = true;

@@ -13,6 +13,7 @@ class Transfers {
 
   Transfers(const Group& group, Storage& storage, const Settings& settings)
       : group_(group),
+        storage_(storage),
         settings_(settings),
         windows_(storage, settings, report_),
         independent_(windows_, settings, report_),
@@ -21,8 +22,10 @@ class Transfers {
   [[nodiscard]] const IoReport& report() const { return report_; }
 
   /// Pack is towards the file. Both return the caller's bytes that were moved.
-  int64_t alone(Direction direction, const Prepare& prepare);
+  int64_t alone(Direction direction, const Access& access);
   int64_t together(Direction direction, const Prepare& prepare);
+
+  int64_t alone(Direction direction, const RunAccess& run);
 
   /// For when the settings have changed.
   void forget_plan() { plan_.reset(); }
@@ -36,9 +39,10 @@ class Transfers {
   /// Returns nothing, on every rank, if the call must go the direct way after all.
   std::optional<int64_t> exchange(Direction direction, const Overview& overview, const Stretch& request,
                                   const TypedBuffer& memory, bool& is_dense, Failure& failure);
-  Tally agree(const Failure& failure, const Tally& tally = {});
+  Tally agree(const Failure& failure, const Tally& tally);
 
   const Group& group_;
+  Storage& storage_;
   const Settings& settings_;
   IoReport report_;
   Windows windows_;

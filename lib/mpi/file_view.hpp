@@ -15,6 +15,9 @@ class FileView {
   [[nodiscard]] int64_t etype_size() const { return etype_size_; }
   /// The shortest tile that selects the same elements, with its first byte at offset 0.
   [[nodiscard]] const Layout& tile() const { return tile_; }
+  [[nodiscard]] bool is_contiguous() const {
+    return tile_.size() > 0 && tile_.data().bytes.node->is_run() && tile_.size() == tile_.extent();
+  }
   /// The file offset of the first tile.
   [[nodiscard]] int64_t origin() const { return origin_; }
 

@@ -109,13 +109,6 @@ bool Envelope::is_predefined() const {
          combiner == MPI_COMBINER_F90_REAL || combiner == MPI_COMBINER_F90_COMPLEX;
 }
 
-int64_t bytes_in(const MPI_Status& status) {
-  MPI_Count bytes = 0;
-  check(MPI_Get_elements_x(&status, MPI_BYTE, &bytes), "MPI_Get_elements_x");
-  if (bytes < 0) fail(Io, "the status holds no count");
-  return bytes;
-}
-
 void set_bytes(MPI_Status* status, int64_t bytes) {
   if (status == MPI_STATUS_IGNORE || status == nullptr) return;  // NOLINT(misc-redundant-expression)
   MPI_Status_set_elements_x(status, MPI_BYTE, bytes);

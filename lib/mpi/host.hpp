@@ -29,8 +29,6 @@ bool is_finalized();
 /// Throws unless MPI is initialised and not yet finalised.
 void require_mpi();
 
-/// The bytes that `status` counts.
-int64_t bytes_in(const MPI_Status& status);
 /// Makes `status`, unless it is `MPI_STATUS_IGNORE`, count `bytes` of any type.
 void set_bytes(MPI_Status* status, int64_t bytes);
 

@@ -13,6 +13,17 @@ namespace typeflat {
 
 using namespace detail;
 
+namespace {
+
+int64_t bytes_in(const MPI_Status& status) {
+  MPI_Count bytes = 0;
+  check(MPI_Get_elements_x(&status, MPI_BYTE, &bytes), "MPI_Get_elements_x");
+  if (bytes < 0) fail(ErrorClass::Arg, "the status holds no count");
+  return bytes;
+}
+
+}  // namespace
+
 Staged::Staged(const Layout& layout, const void* buffer, int64_t count) {
   require_mpi();
   const TypedBuffer checked_buffer("buffer", layout, buffer, count);

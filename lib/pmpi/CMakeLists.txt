@@ -3,6 +3,8 @@ typeflat_layer(pmpi_layer
   SOURCES compiled_types.cpp data_access.cpp device.cpp entry.cpp errors.cpp file_control.cpp files.cpp packing.cpp
     report.cpp
   USES typeflat_io)
+# As one file, the steps of a small pack are inlined into each other.
+set_target_properties(typeflat_pmpi_layer PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 add_library(typeflat_pmpi_engine MODULE $<TARGET_OBJECTS:typeflat_pmpi_layer>)
 target_link_libraries(typeflat_pmpi_engine PRIVATE typeflat_internals MPI::MPI_C ${CMAKE_DL_LIBS})
 typeflat_export_only(typeflat_pmpi_engine ${CMAKE_CURRENT_SOURCE_DIR}/engine.map)

@@ -1,5 +1,6 @@
 #include "compiled_types.hpp"
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <mutex>
@@ -49,6 +50,13 @@ const Layout* attach(MPI_Datatype type, const Layout& layout) {
   return attached_to(type);
 }
 
+/// Open MPI copies a type's parts when asked for them, which takes as long as a pack unless they repeat.
+bool is_cheap_to_open(MPI_Datatype type, int64_t count) {
+  constexpr std::array repeating{MPI_COMBINER_VECTOR, MPI_COMBINER_HVECTOR, MPI_COMBINER_SUBARRAY,
+                                 MPI_COMBINER_DARRAY};
+  return host_is_mpich || count >= 16 || std::ranges::count(repeating, Envelope(type).combiner) != 0;
+}
+
 /// The two places that a handle may have.
 KnownType* places_of(MPI_Datatype type) {
   const std::uint64_t hash = std::hash<MPI_Datatype>()(type) * 0x9e3779b97f4a7c15U;
@@ -76,10 +84,12 @@ KnownType& know(MPI_Datatype type) {
   return *known;
 }
 
-void use(KnownType& known, int64_t bytes) {
+void use(KnownType& known, int64_t count) {
+  const int64_t bytes = count * known.size;
   const unsigned uses = ++known.uses;
   if (uses != uses_worth_compiling && (uses > 1 || bytes < size_worth_compiling)) return;
   try {
+    if (uses == 1 && !is_cheap_to_open(known.handle, count)) return;
     known.generation = generation;
     known.layout = attach(known.handle,
                           uses > 1 ? flatten(known.handle)

@@ -16,8 +16,8 @@ struct KnownType {
 
 /// Valid until this thread's next call here.
 KnownType& know(MPI_Datatype type);
-/// Counts a use for `bytes` of data, and compiles the type if that now pays.
-void use(KnownType& known, int64_t bytes);
+/// Counts a use for `count` instances, and compiles the type if that now pays.
+void use(KnownType& known, int64_t count);
 
 /// Starts the count of uses again.
 void forget_uses(MPI_Datatype type);

@@ -36,7 +36,7 @@ Outcome pack_native(const Packing& packing, MPI_Comm comm) {
   try {
     // MPICH would cut the data short, and report success.
     std::byte* const packed = checked_packed(packing.rest(), bytes);
-    if (known.layout == nullptr) use(known, bytes);
+    if (known.layout == nullptr) use(known, packing.count);
     if (known.layout == nullptr) return {Path::SeldomUsed, MPI_SUCCESS, bytes};
     if (has_devices() && (bytes < size_worth_asking || touches_device(packing, *known.layout)))
       return {Path::Device, MPI_SUCCESS, bytes};

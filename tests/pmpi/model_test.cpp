@@ -95,10 +95,12 @@ class Play {
   void set_view() {
     are_alike_ = random_.one_in(2);
     is_external_ = random_.one_in(4);
+    const bool are_dense = random_.one_in(3);
     for (ModelView& view : views_) {
       view = {between(0, 9), {}, 0, 0};
       for (int i = between(1, 5); i > 0; --i) view.places.push_back((view.extent += between(1, 3)) - 1);
       view.extent += between(0, 2);
+      if (are_dense && !random_.one_in(8)) view = {view.displacement};
     }
     if (are_alike_) views_.assign(views_.size(), ModelView(views_[0]));
     shared_ = 0;
@@ -247,7 +249,9 @@ TEST_CASE("random sequences of calls agree with a model") {
   for (const int64_t seed : seeds(count)) {
     INFO("seed " << seed);
     const ScratchFile scratch;
-    const Info info{{"typeflat_exchange", seed % 2 == 0 ? "enable" : "automatic"}, {"cb_buffer_size", "64"}};
+    const Info info{{"typeflat_exchange", seed % 2 == 0 ? "enable" : "automatic"},
+                    {"cb_buffer_size", "64"},
+                    {"typeflat_ranks_per_node", seed % 3 == 0 ? "1" : "0"}};
     Play play(seed, scratch, info.get());
     for (int step = 0; step < 50; ++step) play.step();
     play.check_contents();

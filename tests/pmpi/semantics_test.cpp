@@ -16,7 +16,8 @@ TEST_CASE("ranks and threads that share the pointer never collide") {
   constexpr int n = 200;
   const ScratchFile scratch(bytes_of(counting(3, -3)));
   {
-    const HostFile file(scratch.path(), MPI_MODE_WRONLY | MPI_MODE_APPEND);
+    const HostFile file(scratch.path(), MPI_MODE_WRONLY | MPI_MODE_APPEND, MPI_COMM_WORLD,
+                        Info{{"typeflat_ranks_per_node", GENERATE("0", "1")}}.get());
     CHECK(file.ask(MPI_File_get_position) == 12);
     const auto append = [&](int thread) {
       for (const int value : counting(n, n * ((2 * world_rank()) + thread)))
