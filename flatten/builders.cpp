@@ -33,7 +33,7 @@ bool is_dense(const LayoutData& type) {
 }
 
 void require_same_size(const char* name, int64_t size, Indices displacements) {
-  if (size != displacements.size()) {
+  if (checked_list_size(size) != displacements.size()) {
     fail(ErrorClass::Arg, name, " has ", size, " entries but displacements has ", displacements.size());
   }
 }
@@ -83,7 +83,7 @@ Layout even_blocks(int64_t length, Indices displacements, int64_t unit, const La
   if (require_count("block_length", length) == 0) return {};
   if (is_dense(type)) return list_of_runs([=](int64_t) { return length; }, displacements, unit, type);
   Markers markers;
-  Array<int64_t> offsets(displacements.size());
+  Array<int64_t> offsets(checked_list_size(displacements.size()));
   for (int64_t i = 0; i < offsets.size(); ++i) offsets[i] = multiply(displacements[i], unit);
   if (!offsets.empty()) {
     const auto [lowest, highest] = std::ranges::minmax(offsets);

@@ -3,7 +3,7 @@
 #include <unordered_map>
 
 #include "strides.hpp"
-#include "typeflat/segment.hpp"
+#include "typeflat/layout.hpp"
 
 namespace typeflat::detail {
 namespace {
@@ -178,6 +178,13 @@ void rebalance(std::vector<Placed>& entries, Typing typing) {
 }
 
 }  // namespace
+
+int64_t checked_list_size(int64_t count) {
+  if (count > Layout::max_list_size)
+    fail(ErrorClass::Count, "a list of ", count, " entries is too long: the limit is ",
+         Layout::max_list_size);
+  return count;
+}
 
 NodePtr make_run(int64_t size, Element element) {
   if (size == 0) return nullptr;

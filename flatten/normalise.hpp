@@ -7,6 +7,9 @@
 // The only makers of nodes. Each returns the simplest form that it finds with the same typemap order.
 namespace typeflat::detail {
 
+/// Returns `count`, unless it is more than `Layout::max_list_size`.
+int64_t checked_list_size(int64_t count);
+
 /// Null if `size` is 0.
 NodePtr make_run(int64_t size, Element element);
 NodePtr make_repeat(int64_t count, int64_t stride, const NodePtr& child);
@@ -22,7 +25,7 @@ Placed make_merged_runs(Array<int64_t> offsets, Array<int64_t> ends, Element ele
 /// The `count` runs that `run_at(i)` gives as `{offset, length}`, called once each and in order.
 template <class RunAt>
 Placed make_runs(int64_t count, RunAt run_at, Element element) {
-  Array<int64_t> offsets(count + 1);
+  Array<int64_t> offsets(checked_list_size(count) + 1);
   Array<int64_t> ends(count);
   int64_t* const offset_out = offsets.data();
   int64_t* const end_out = ends.data();

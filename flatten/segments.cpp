@@ -1,6 +1,7 @@
 #include "segments.hpp"
 
 #include "layout_data.hpp"
+#include "normalise.hpp"
 #include "walk.hpp"
 
 namespace typeflat {
@@ -79,7 +80,7 @@ SegmentRange Layout::segments(int64_t count) const {
 }
 
 std::vector<Segment> Layout::segment_list(int64_t count) const {
-  const int64_t total = segment_count(count);
+  const int64_t total = checked_list_size(segment_count(count));
   std::vector<Segment> list;
   try {
     list.reserve(as_size(total));

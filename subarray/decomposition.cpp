@@ -39,6 +39,7 @@ int64_t deal(LevelBuilder& out, int64_t size, int64_t places, int64_t place, int
 Decomposition::Decomposition(const Shape& global, const Coordinates& grid, int64_t rank,
                              const Coordinates& ghosts, const Coordinates& cycle)
     : grid_(grid),
+      cycle_(cycle),
       first_(global.sizes()),
       thinnest_(global.sizes()),
       owned_(Selection::none(global)),
@@ -68,6 +69,48 @@ Decomposition::Decomposition(const Shape& global, const Coordinates& grid, int64
   }
   owned_ = Selection(global, set);
   local_ = Shape(sizes, global.order());
+}
+
+int64_t Decomposition::owner_of(const Coordinates& global) const {
+  static_cast<void>(owned_.shape().offset_of(global));
+  Coordinates place = global;
+  for (std::size_t i = 0; i < place.size(); ++i) {
+    const int64_t places = grid_.sizes()[i];
+    const int64_t least = owned_.shape().sizes()[i] / places;
+    const int64_t longer = owned_.shape().sizes()[i] % places;
+    if (const int64_t cycle = value_or(cycle_, i, 0); cycle != 0) {
+      place[i] = global[i] / cycle % places;
+    } else {
+      place[i] = global[i] < longer * (least + 1) ? global[i] / (least + 1) : (global[i] - longer) / least;
+    }
+  }
+  return grid_.offset_of(place);
+}
+
+std::optional<Coordinates> Decomposition::to_local(const Coordinates& global) const {
+  if (owner_of(global) != grid_.offset_of(place_)) return std::nullopt;
+  Coordinates local = global;
+  for (std::size_t i = 0; i < local.size(); ++i) {
+    const int64_t cycle = value_or(cycle_, i, 0);
+    local[i] =
+        ghosts()[i] + (cycle == 0 ? global[i] - first_[i]
+                                  : (global[i] / cycle / grid_.sizes()[i] * cycle) + (global[i] % cycle));
+  }
+  return local;
+}
+
+Coordinates Decomposition::to_global(const Coordinates& local) const {
+  static_cast<void>(local_.offset_of(local));
+  Coordinates global = local;
+  for (std::size_t i = 0; i < global.size(); ++i) {
+    const int64_t index = local[i] - ghosts()[i];
+    if (index < 0 || index >= interior_.count[i])
+      fail(ErrorClass::Arg, "index ", local[i], " is a ghost cell in dimension ", i);
+    const int64_t cycle = value_or(cycle_, i, 0);
+    global[i] =
+        first_[i] + (cycle == 0 ? index : (index / cycle * cycle * grid_.sizes()[i]) + (index % cycle));
+  }
+  return global;
 }
 
 void Decomposition::require_dimension(std::size_t dimension) const {

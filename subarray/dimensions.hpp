@@ -7,7 +7,9 @@
 namespace typeflat::detail {
 
 inline void require_rank(const char* name, const Coordinates& values, std::size_t rank) {
-  if (values.size() != rank) fail(ErrorClass::Arg, name, " has ", values.size(), " dimensions, not ", rank);
+  if (values.size() != rank)
+    fail(ErrorClass::Arg, name, " has ", values.size(),
+         values.size() == 1 ? " dimension, not " : " dimensions, not ", rank);
 }
 
 inline void require_same_shape(const Shape& a, const Shape& b) {

@@ -6,6 +6,7 @@
 
 #include "dimensions.hpp"
 #include "level.hpp"
+#include "normalise.hpp"
 
 namespace typeflat {
 namespace {
@@ -85,7 +86,7 @@ Selection Selection::points(const Shape& shape, Indices coordinates) {
   if (rank == 0 || coordinates.size() % rank != 0) {
     fail(ErrorClass::Arg, coordinates.size(), " coordinates are not whole points of ", rank, " dimensions");
   }
-  std::vector<int64_t> offsets(as_size(coordinates.size() / rank));
+  std::vector<int64_t> offsets(as_size(checked_list_size(coordinates.size() / rank)));
   for (std::size_t i = 0; i < shape.rank(); ++i) {
     const int64_t size = shape.sizes()[i];
     const int64_t stride = shape.strides()[i];

@@ -80,12 +80,13 @@ foreach(example checkpoint scattered)
   add_mpi_test(example.${example} 2 ${example})
 endforeach()
 add_mpi_test(example.halo 4 halo)
-add_mpi_test(example.restart 3 restart)
+add_mpi_test(example.restart 3 restart_c)
+add_mpi_test(example.stencil 3 stencil)
 add_mpi_test(example.views 4 views)
 add_test(NAME package COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check archive ${PROJECT_BINARY_DIR})
 run_with_mpi(package 2)
 
-add_executable(io_tests io/failure_test.cpp io/file_test.cpp io/random_test.cpp io/view_check_test.cpp)
+add_executable(io_tests io/failure_test.cpp io/file_test.cpp io/random_test.cpp io/stress_test.cpp io/view_check_test.cpp)
 target_link_libraries(io_tests PRIVATE mpi_test_support)
 
 # Cases tagged [2] are written for two ranks.
@@ -98,6 +99,7 @@ function(add_io_tests prefix)
 endfunction()
 
 add_io_tests(io)
+add_mpi_test(io.stress 2 io_tests "[stress]")
 add_mpi_test(io.views 1 io_tests "[views]")
 add_mpi_test(io.large 1 io_tests "[large]")
 

@@ -1,38 +1,26 @@
 // Exchanges the ghost cells of a periodic 2-d array, corners included.
-#include <array>
 #include <vector>
 
 #include <typeflat/typeflat.hpp>
 
 int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
-  int rank = 0;
-  int ranks = 0;
-  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-  std::array<int, 2> grid{};
-  MPI_Dims_create(ranks, 2, grid.data());
+  const typeflat::Shape global{25, 31};
+  const typeflat::Decomposition part = typeflat::decompose(MPI_COMM_WORLD, global, /*ghosts*/ {1, 1});
+  const auto type = typeflat::Layout::of<std::int64_t>();
+  const std::int64_t mark = global.offset_of(part.block().start);
+  std::vector<std::int64_t> cells(static_cast<std::size_t>(part.local_shape().element_count()), -1);
+  typeflat::fill(part.interior().layout(type), cells.data(), 1, std::as_bytes(std::span(&mark, 1)));
 
-  const typeflat::Decomposition part({25, 31}, typeflat::Coordinates(grid), rank, {1, 1});
-  const auto type = typeflat::Layout::of<int>();
-  std::vector<int> cells(static_cast<std::size_t>(part.local_shape().element_count()), -1);
-  typeflat::fill(part.interior().layout(type), cells.data(), 1, std::as_bytes(std::span(&rank, 1)));
-
-  for (const std::size_t dimension : {0U, 1U}) {
-    for (const int side : {-1, 1}) {
-      // A real code would make these Layouts once, outside its time loop.
-      const auto sent = typeflat::stage(part.edge(dimension, side).layout(type), cells.data(), 1);
-      const auto received = typeflat::stage_read(part.halo(dimension, -side).layout(type), cells.data(), 1);
-      const auto neighbour = [&](int step) {
-        return static_cast<int>(part.neighbour(dimension, step, true).value_or(MPI_PROC_NULL));
-      };
-      MPI_Status status;
-      MPI_Sendrecv(sent.data(), sent.count(), sent.type(), neighbour(side), 0, received.data(),
-                   received.count(), received.type(), neighbour(-side), 0, MPI_COMM_WORLD, &status);
-      received.finish(status);
-    }
+  for (const typeflat::HaloStep& step : typeflat::halo_steps(part, type, /*periodic*/ true)) {
+    std::vector<std::byte> packed(static_cast<std::size_t>(step.bytes));
+    typeflat::pack(step.edge, cells.data(), 1, packed);
+    MPI_Sendrecv_replace(packed.data(), step.bytes, MPI_BYTE, step.to, 0, step.from, 0, MPI_COMM_WORLD,
+                         MPI_STATUS_IGNORE);
+    typeflat::unpack(step.halo, packed, cells.data(), 1);
   }
   MPI_Finalize();
-  const int diagonal = (((rank / grid[1]) + 1) % grid[0] * grid[1]) + ((rank + 1) % grid[1]);
-  return cells.back() == diagonal ? 0 : 1;
+  // The last ghost cell comes from the block that starts just beyond this one.
+  const auto [start, count] = part.block();
+  return cells.back() == global.offset_of({(start[0] + count[0]) % 25, (start[1] + count[1]) % 31}) ? 0 : 1;
 }

@@ -19,10 +19,10 @@ int main(int argc, char** argv) {
 
   typeflat::File file(MPI_COMM_WORLD, "scattered.dat",
                       MPI_MODE_CREATE | MPI_MODE_RDWR | MPI_MODE_DELETE_ON_CLOSE);
-  file.write_all(std::vector<typeflat::WritePiece>{{heat.data(), 3, MPI_FLOAT, request, 0},
-                                                   {salt.data(), 3, MPI_FLOAT, request, variable_size}});
+  file.write_all(
+      {{heat.data(), 3, MPI_FLOAT, request, 0}, {salt.data(), 3, MPI_FLOAT, request, variable_size}});
   std::vector<float> found(3);
-  file.read_all(std::vector<typeflat::ReadPiece>{{found.data(), 3, MPI_FLOAT, request, variable_size}});
+  file.read_all({{found.data(), 3, MPI_FLOAT, request, variable_size}});
   file.close();
   MPI_Finalize();
   return found == salt ? 0 : 1;

@@ -10,6 +10,7 @@
 #include "typeflat/error.hpp"
 #include "typeflat/external32.hpp"
 #include "typeflat/layout.hpp"
+#include "typeflat/members.hpp"
 #include "typeflat/pack.hpp"
 #include "typeflat/serialize.hpp"
 #include "typeflat/subarray.hpp"

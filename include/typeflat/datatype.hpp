@@ -10,6 +10,9 @@
 
 namespace typeflat {
 
+/// The most levels of constructors that `flatten` follows.
+inline constexpr std::int64_t max_nesting = 1 << 18;
+
 /// The Layout of any datatype, committed or not, with the bounds that the host MPI gives it. The first call
 /// takes time linear in the constructors' arguments; the result is kept with the type until that is freed.
 /// Safe under `MPI_THREAD_MULTIPLE`.

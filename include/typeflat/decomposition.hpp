@@ -21,10 +21,18 @@ class Decomposition {
   /// Where the rank's block starts in the global array, and its size. In a cyclic dimension, where the first
   /// starts.
   [[nodiscard]] Box block() const { return {first_, interior_.count}; }
+  [[nodiscard]] const Coordinates& ghosts() const { return interior_.start; }
   /// The local array, ghost cells included.
   [[nodiscard]] const Shape& local_shape() const { return local_; }
   /// The rank's elements in the local array: a memory type, through `layout`.
   [[nodiscard]] Selection interior() const { return Selection::box(local_, interior_); }
+
+  /// The rank that owns an element of the global array.
+  [[nodiscard]] std::int64_t owner_of(const Coordinates& global) const;
+  /// Where an element of the global array lies in the local one, if this rank owns it.
+  [[nodiscard]] std::optional<Coordinates> to_local(const Coordinates& global) const;
+  /// The way back. Throws on a ghost cell.
+  [[nodiscard]] Coordinates to_global(const Coordinates& local) const;
 
   /// The rank `step` places along `dimension`, if the grid has one or wraps around.
   [[nodiscard]] std::optional<std::int64_t> neighbour(std::size_t dimension, std::int64_t step,
@@ -42,6 +50,7 @@ class Decomposition {
 
   Shape grid_;
   Coordinates place_;
+  Coordinates cycle_;
   Coordinates first_;
   Coordinates thinnest_;  ///< The fewest elements that a rank has; -1 where a rank has several blocks.
   Selection owned_;

@@ -70,10 +70,17 @@ class File {
   std::int64_t read_at(std::int64_t offset, void* buffer, std::int64_t count, const AnyType& type);
   std::int64_t read_at_all(std::int64_t offset, void* buffer, std::int64_t count, const AnyType& type);
 
+  /// Each rank's data follows that of the rank before, and the next such call follows them all. The views
+  /// must be alike. Their pointer is not that of `seek`; `set_view` resets it too.
+  std::int64_t write_ordered(const void* buffer, std::int64_t count, const AnyType& type);
+  std::int64_t read_ordered(void* buffer, std::int64_t count, const AnyType& type);
+
   /// Any number of pieces in one collective call. Of the view, only the representation applies. An unordered
   /// request is sorted once, and the result is kept with its Layout. Only reads may select a byte twice.
   std::int64_t write_all(std::span<const WritePiece> pieces);
   std::int64_t read_all(std::span<const ReadPiece> pieces);
+  std::int64_t write_all(std::initializer_list<WritePiece> pieces) { return write_all(std::span(pieces)); }
+  std::int64_t read_all(std::initializer_list<ReadPiece> pieces) { return read_all(std::span(pieces)); }
 
   /// `whence` is `MPI_SEEK_SET`, `MPI_SEEK_CUR` or `MPI_SEEK_END`.
   void seek(std::int64_t offset, int whence = MPI_SEEK_SET);

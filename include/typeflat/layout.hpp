@@ -24,6 +24,8 @@ struct LayoutData;
 /// they say otherwise.
 class Layout {
  public:
+  /// The most entries in one list: of a builder, a point selection or `segment_list`.
+  static constexpr std::int64_t max_list_size = INT32_MAX;
   /// The most segments that `is_overlapping` will enumerate.
   static constexpr std::int64_t max_enumerated_segments = std::int64_t{1} << 25;
 

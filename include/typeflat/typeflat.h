@@ -89,7 +89,7 @@ int typeflat_copy_segments(const void* source, int64_t source_count, const typef
 int typeflat_fill(void* destination, int64_t count, typeflat_layout layout, const void* pattern,
                   int64_t pattern_size);
 
-/* Boxes: box_copy.hpp, selection.hpp, decomposition.hpp. Each array has `ndims` values, and indices start at
+/* Boxes: box_copy.hpp, selection.hpp, grid.hpp. Each array has `ndims` values, and indices start at
  * 0. */
 int typeflat_box_copy(int ndims, const int64_t* counts, int order, int64_t element_size, const void* source,
                       const int64_t* source_sizes, const int64_t* source_starts, void* destination,
@@ -104,12 +104,13 @@ int typeflat_copy_strided(int ndims, const int64_t* counts, int64_t element_size
 int typeflat_layout_hyperslab(int ndims, const int64_t* sizes, const int64_t* starts, const int64_t* strides,
                               const int64_t* counts, const int64_t* blocks, int order, typeflat_layout type,
                               typeflat_layout* layout);
-/* The block of `rank` in a `grid` of ranks: its `starts` and `counts`, a filetype, and a memory type for a
- * local array with `ghosts` on both sides. `ghosts` and any result may be NULL. The types are committed, and
- * the caller's to free. */
-int typeflat_decompose(int ndims, const int64_t* sizes, const int64_t* grid, int rank, const int64_t* ghosts,
-                       int order, MPI_Datatype element, int64_t* starts, int64_t* counts,
-                       MPI_Datatype* filetype, MPI_Datatype* memory_type);
+/* The caller's block of the global array: its `starts` there, its `counts`, a filetype, and a memory type
+ * whose extent is that of the local array, with `ghosts` on both sides. Where `grid` is NULL or 0,
+ * MPI_Dims_create chooses it. `ghosts` and any result may be NULL. The types are committed, and the caller's
+ * to free. */
+int typeflat_decompose(MPI_Comm comm, int ndims, const int64_t* sizes, const int64_t* grid,
+                       const int64_t* ghosts, int order, MPI_Datatype element, int64_t* starts,
+                       int64_t* counts, MPI_Datatype* filetype, MPI_Datatype* memory_type);
 
 /* In front of the host's own calls: view.hpp, stage.hpp. */
 int typeflat_set_view(MPI_File file, MPI_Offset displacement, MPI_Datatype etype, MPI_Datatype filetype,
@@ -145,6 +146,10 @@ int typeflat_file_read_at(typeflat_file file, MPI_Offset offset, void* buffer, i
                           MPI_Datatype type, MPI_Status* status);
 int typeflat_file_read_at_all(typeflat_file file, MPI_Offset offset, void* buffer, int64_t count,
                               MPI_Datatype type, MPI_Status* status);
+int typeflat_file_write_ordered(typeflat_file file, const void* buffer, int64_t count, MPI_Datatype type,
+                                MPI_Status* status);
+int typeflat_file_read_ordered(typeflat_file file, void* buffer, int64_t count, MPI_Datatype type,
+                               MPI_Status* status);
 /* One piece, to or from the file bytes that `request` selects from byte `offset`, in any order. */
 int typeflat_file_write_request_all(typeflat_file file, MPI_Offset offset, typeflat_layout request,
                                     const void* buffer, int64_t count, MPI_Datatype type, MPI_Status* status);

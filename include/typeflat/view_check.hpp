@@ -26,6 +26,7 @@ struct ViewReport {
     std::array<std::int64_t, 2> views{};  ///< Equal if a view overlaps itself.
   };
   struct Figures {
+    /// The range holds all data, and whatever lies within the bounds of every view.
     std::int64_t lower = 0;
     std::int64_t upper = 0;
     /// Overlaps and holes are exact below this. It is `upper`, unless the views have no common period and

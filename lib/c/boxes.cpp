@@ -1,6 +1,6 @@
 #include "boundary.hpp"
 #include "typeflat/box_copy.hpp"
-#include "typeflat/decomposition.hpp"
+#include "typeflat/grid.hpp"
 
 using namespace typeflat;
 using namespace typeflat::c;
@@ -57,12 +57,12 @@ int typeflat_layout_hyperslab(int ndims, const int64_t* sizes, const int64_t* st
   });
 }
 
-int typeflat_decompose(int ndims, const int64_t* sizes, const int64_t* grid, int rank, const int64_t* ghosts,
-                       int order, MPI_Datatype element, int64_t* starts, int64_t* counts,
-                       MPI_Datatype* filetype, MPI_Datatype* memory_type) {
+int typeflat_decompose(MPI_Comm comm, int ndims, const int64_t* sizes, const int64_t* grid,
+                       const int64_t* ghosts, int order, MPI_Datatype element, int64_t* starts,
+                       int64_t* counts, MPI_Datatype* filetype, MPI_Datatype* memory_type) {
   return guarded([&] {
-    const Decomposition part(Shape(given("sizes", sizes, ndims), order_of(order)), given("grid", grid, ndims),
-                             rank, optional(ghosts, ndims));
+    const Decomposition part = decompose(comm, Shape(given("sizes", sizes, ndims), order_of(order)),
+                                         optional(ghosts, ndims), optional(grid, ndims));
     Datatype in_file = filetype != nullptr ? to_datatype(part.owned().layout(flatten(element))) : Datatype();
     if (memory_type != nullptr)
       *memory_type = to_datatype(part.interior().layout(flatten(element))).release();

@@ -104,6 +104,16 @@ int typeflat_file_read_request_all(typeflat_file file, MPI_Offset offset, typefl
   });
 }
 
+int typeflat_file_write_ordered(typeflat_file file, const void* buffer, int64_t count, MPI_Datatype type,
+                                MPI_Status* status) {
+  return guarded([&] { set_bytes(status, file_of(file).write_ordered(buffer, count, type)); });
+}
+
+int typeflat_file_read_ordered(typeflat_file file, void* buffer, int64_t count, MPI_Datatype type,
+                               MPI_Status* status) {
+  return guarded([&] { set_bytes(status, file_of(file).read_ordered(buffer, count, type)); });
+}
+
 int typeflat_file_seek(typeflat_file file, MPI_Offset offset, int whence) {
   return guarded([&] { file_of(file).seek(offset, whence); });
 }

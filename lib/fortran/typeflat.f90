@@ -15,7 +15,8 @@ module typeflat
       typeflat_stage, typeflat_stage_read, typeflat_staged_finish, typeflat_staged_free, &
       typeflat_file_open, typeflat_file_close, typeflat_file_set_view, typeflat_file_write, &
       typeflat_file_write_all, typeflat_file_write_at, typeflat_file_write_at_all, typeflat_file_read, &
-      typeflat_file_read_all, typeflat_file_read_at, typeflat_file_read_at_all, typeflat_file_seek, &
+      typeflat_file_read_all, typeflat_file_read_at, typeflat_file_read_at_all, &
+      typeflat_file_write_ordered, typeflat_file_read_ordered, typeflat_file_seek, &
       typeflat_file_get_position, typeflat_file_get_size, typeflat_file_set_size, typeflat_file_sync
 
   type, public :: typeflat_layout
@@ -244,14 +245,14 @@ contains
         sizes, starts)
   end subroutine
 
-  subroutine typeflat_decompose(ndims, sizes, grid, rank, ghosts, element, starts, counts, filetype, &
+  subroutine typeflat_decompose(comm, ndims, sizes, grid, ghosts, element, starts, counts, filetype, &
       memory_type, ierror)
-    integer, intent(in) :: ndims, rank, element
+    integer, intent(in) :: comm, ndims, element
     integer(int64), intent(in) :: sizes(ndims), grid(ndims), ghosts(ndims)
     integer(int64), intent(out) :: starts(ndims), counts(ndims)
     integer, intent(out) :: filetype, memory_type, ierror
     integer(handle) :: c_filetype, c_memory_type
-    ierror = c_decompose(ndims, sizes, grid, rank, ghosts, order_fortran(), type_f2c(element), starts, &
+    ierror = c_decompose(comm_f2c(comm), ndims, sizes, grid, ghosts, order_fortran(), type_f2c(element), starts, &
         counts, c_filetype, c_memory_type)
     if (ierror == 0) filetype = type_c2f(c_filetype)
     if (ierror == 0) memory_type = type_c2f(c_memory_type)
@@ -349,6 +350,18 @@ contains
     bytes = bytes_after(ierror, status)
   end subroutine
 
+  subroutine typeflat_file_write_ordered(file, buffer, count, datatype, bytes, ierror)
+    type(typeflat_file), intent(in) :: file
+    type(*), contiguous, target, intent(in) :: buffer(..)
+    integer(int64), intent(in) :: count
+    integer, intent(in) :: datatype
+    integer(int64), intent(out) :: bytes
+    integer, intent(out) :: ierror
+    integer(c_int64_t) :: status(8)
+    ierror = c_file_write_ordered(file%handle, c_loc(buffer), count, type_f2c(datatype), status)
+    bytes = bytes_after(ierror, status)
+  end subroutine
+
   subroutine typeflat_file_write_at(file, offset, buffer, count, datatype, bytes, ierror)
     type(typeflat_file), intent(in) :: file
     integer(int64), intent(in) :: offset, count
@@ -394,6 +407,18 @@ contains
     integer, intent(out) :: ierror
     integer(c_int64_t) :: status(8)
     ierror = c_file_read_all(file%handle, c_loc(buffer), count, type_f2c(datatype), status)
+    bytes = bytes_after(ierror, status)
+  end subroutine
+
+  subroutine typeflat_file_read_ordered(file, buffer, count, datatype, bytes, ierror)
+    type(typeflat_file), intent(in) :: file
+    type(*), contiguous, target, intent(inout) :: buffer(..)
+    integer(int64), intent(in) :: count
+    integer, intent(in) :: datatype
+    integer(int64), intent(out) :: bytes
+    integer, intent(out) :: ierror
+    integer(c_int64_t) :: status(8)
+    ierror = c_file_read_ordered(file%handle, c_loc(buffer), count, type_f2c(datatype), status)
     bytes = bytes_after(ierror, status)
   end subroutine
 

@@ -189,12 +189,12 @@ module typeflat_c
       integer(c_int64_t), value :: element_size
       type(c_ptr), value :: element, destination
     end function
-    integer(c_int) function c_decompose(ndims, sizes, grid, rank, ghosts, order, element, starts, counts, &
+    integer(c_int) function c_decompose(comm, ndims, sizes, grid, ghosts, order, element, starts, counts, &
         filetype, memory_type) bind(c, name="typeflat_decompose")
       import
-      integer(c_int), value :: ndims, rank, order
+      integer(c_int), value :: ndims, order
       integer(c_int64_t), dimension(*) :: sizes, grid, ghosts, starts, counts
-      integer(handle), value :: element
+      integer(handle), value :: comm, element
       integer(handle) :: filetype, memory_type
     end function
     integer(c_int) function c_set_view(fh, displacement, etype, filetype, info) bind(c, &
@@ -265,6 +265,14 @@ module typeflat_c
       integer(handle), value :: datatype
       integer(c_int64_t), dimension(8) :: status
     end function
+    integer(c_int) function c_file_write_ordered(file, buffer, count, datatype, status) bind(c, &
+        name="typeflat_file_write_ordered")
+      import
+      type(c_ptr), value :: file, buffer
+      integer(c_int64_t), value :: count
+      integer(handle), value :: datatype
+      integer(c_int64_t), dimension(8) :: status
+    end function
     integer(c_int) function c_file_write_at(file, offset, buffer, count, datatype, status) bind(c, &
         name="typeflat_file_write_at")
       import
@@ -291,6 +299,14 @@ module typeflat_c
     end function
     integer(c_int) function c_file_read_all(file, buffer, count, datatype, status) bind(c, &
         name="typeflat_file_read_all")
+      import
+      type(c_ptr), value :: file, buffer
+      integer(c_int64_t), value :: count
+      integer(handle), value :: datatype
+      integer(c_int64_t), dimension(8) :: status
+    end function
+    integer(c_int) function c_file_read_ordered(file, buffer, count, datatype, status) bind(c, &
+        name="typeflat_file_read_ordered")
       import
       type(c_ptr), value :: file, buffer
       integer(c_int64_t), value :: count

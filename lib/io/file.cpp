@@ -57,6 +57,12 @@ int64_t File::read_at(int64_t offset, void* buffer, int64_t count, const AnyType
 int64_t File::read_at_all(int64_t offset, void* buffer, int64_t count, const AnyType& type) {
   return open().transfer({Unpack, Scope::Together, Pointer::None, offset}, buffer, count, type);
 }
+int64_t File::write_ordered(const void* buffer, int64_t count, const AnyType& type) {
+  return open().transfer({Pack, Scope::Together, Pointer::Shared}, buffer, count, type);
+}
+int64_t File::read_ordered(void* buffer, int64_t count, const AnyType& type) {
+  return open().transfer({Unpack, Scope::Together, Pointer::Shared}, buffer, count, type);
+}
 int64_t File::write_all(std::span<const WritePiece> pieces) { return open().transfer(Pack, pieces); }
 int64_t File::read_all(std::span<const ReadPiece> pieces) { return open().transfer(Unpack, pieces); }
 

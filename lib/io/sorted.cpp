@@ -11,7 +11,7 @@ std::unique_ptr<Sorted> sort_request(const Node& request) {
     int64_t length;
     int64_t position;
   };
-  Array<Run> runs(request.segments);
+  Array<Run> runs(checked_list_size(request.segments));
   std::array<Segment, 256> batch;
   for (int64_t position = 0, next = 0, filled = 0; next < request.size;) {
     for (const auto [offset, length] : std::span(batch.data(), next_segments(request, 0, next, batch))) {

@@ -5,6 +5,7 @@
 #include "element_traits.hpp"
 #include "layout_data.hpp"
 #include "named_types.hpp"
+#include "normalise.hpp"
 #include "signature.hpp"
 #include "typeflat/builders.hpp"
 #include "typeflat/subarray.hpp"
@@ -177,7 +178,10 @@ Layout decode(MPI_Datatype type, Representation representation, int64_t most_arg
   std::unordered_map<MPI_Datatype, Layout> decoded;
   std::vector<Frame> stack;
   const auto open = [&](MPI_Datatype next) {
+    if (std::ssize(stack) > max_nesting)
+      fail(ErrorClass::Type, "the datatype is nested more than ", max_nesting, " deep");
     const Envelope envelope(next);
+    checked_list_size((std::max(envelope.integers, envelope.large_counts) - 1) / 2);
     most_arguments -= 1 + envelope.integers + envelope.addresses + envelope.large_counts;
     if (most_arguments < 0)
       fail(ErrorClass::Count, "the datatype has more arguments than are worth decoding");

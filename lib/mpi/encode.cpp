@@ -2,6 +2,7 @@
 
 #include "layout_data.hpp"
 #include "named_types.hpp"
+#include "normalise.hpp"
 #include "walk.hpp"
 
 // Builds datatypes from int counts only, and avoids the forms that hosts get wrong: empty blocks, inner
@@ -90,8 +91,7 @@ class Encoder {
   Block encode_node(const Node& node, const BlockOf& block_of) {
     if (node.is_run()) return run(node.size, node.element);
     if (node.kind == Kind::Repeat) return repeat(node.count, node.stride, block_of(*node.child));
-    if (node.count > INT_MAX)
-      fail(ErrorClass::Count, "a list of ", node.count, " blocks is too long for a datatype");
+    checked_list_size(node.count);
     const std::vector<MPI_Aint> offsets(node.offsets.begin(), node.offsets.end());
     const auto count = static_cast<int>(node.count);
 

@@ -60,7 +60,9 @@ void DataCall::operator()(FileState& file, MPI_Offset offset, const void* buffer
   if (ending == Ending::Request) *static_cast<MPI_Request*>(result) = completed_request(bytes);
   if (ending == Ending::Split) file.split_bytes = bytes;
   const bool exchanged = call.scope == Scope::Together && open.last_collective_path() == IoPath::TwoPhase;
-  tick.count(exchanged ? Path::TwoPhase : Path::Direct, bytes);
+  const auto paths = exchanged ? std::array{Path::TwoPhaseWrite, Path::TwoPhaseRead}
+                               : std::array{Path::DirectWrite, Path::DirectRead};
+  tick.count(paths[call.direction], bytes);
 }
 
 int64_t DataCall::size_of(const void* /*buffer*/, MPI_Count count, MPI_Datatype type, void* /*result*/) {

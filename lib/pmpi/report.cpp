@@ -20,8 +20,10 @@ struct Total {
 };
 
 std::array<Total, static_cast<std::size_t>(Path::End)> totals{{
-    {"typeflat: two-phase I/O"},
-    {"typeflat: direct I/O"},
+    {"typeflat: two-phase writes"},
+    {"typeflat: two-phase reads"},
+    {"typeflat: direct writes"},
+    {"typeflat: direct reads"},
     {"typeflat: packing"},
     {"host: I/O on a file that typeflat could not open"},
     {"host: I/O on a file opened beside too many others"},

@@ -7,8 +7,10 @@ namespace typeflat::pmpi {
 
 /// Who served a call, and why if it was the host.
 enum class Path : std::uint8_t {
-  TwoPhase,
-  Direct,
+  TwoPhaseWrite,
+  TwoPhaseRead,
+  DirectWrite,
+  DirectRead,
   Packed,
   NotOpened,
   TooManyFiles,

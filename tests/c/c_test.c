@@ -110,8 +110,11 @@ static void test_files(int rank, const char* path) {
   MPI_Datatype interior = MPI_DATATYPE_NULL;
   int64_t starts[2];
   int64_t counts[2];
-  OK(typeflat_decompose(2, VALUES(2, 4), VALUES(1, 2), rank, VALUES(0, 1), MPI_ORDER_C, MPI_INT, starts,
-                        counts, &filetype, &interior));
+  FAILS(typeflat_decompose(MPI_COMM_WORLD, 1, VALUES(4), VALUES(3), NULL, MPI_ORDER_C, MPI_INT, NULL, NULL,
+                           NULL, NULL),
+        MPI_ERR_ARG, "dimension 0");
+  OK(typeflat_decompose(MPI_COMM_WORLD, 2, VALUES(2, 4), VALUES(1, 0), VALUES(0, 1), MPI_ORDER_C, MPI_INT,
+                        starts, counts, &filetype, &interior));
   EXPECT(starts[1] == 2L * rank && counts[0] == 2 && counts[1] == 2);
   int local[8] = {-1, 2 * rank, (2 * rank) + 1, -1, -1, (2 * rank) + 4, (2 * rank) + 5, -1};
   int found[9] = {0};
@@ -136,6 +139,12 @@ static void test_files(int rank, const char* path) {
   OK(typeflat_file_read_request_all(file, 4, request, found, 2, MPI_INT, &status));
   HOLDS(found, 7, 1);
   OK(typeflat_layout_free(&request));
+  for (int i = 0; i < 2; ++i) {
+    OK(typeflat_file_set_view(file, 32, MPI_INT, MPI_INT, "native", MPI_INFO_NULL));
+    OK(i == 0 ? typeflat_file_write_ordered(file, counting, 2 + rank, MPI_INT, &status)
+              : typeflat_file_read_ordered(file, found, 3 - rank, MPI_INT, &status));
+  }
+  HOLDS(found, rank, rank + 1);
   OK(typeflat_file_close(&file));
   FAILS(typeflat_file_sync(file), MPI_ERR_FILE, "closed");
 

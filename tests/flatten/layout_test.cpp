@@ -188,5 +188,18 @@ TEST_CASE("bad arguments are named") {
   CHECK_ERROR(resized(type, 0, INT64_MAX / 2).segment_count(4), ValueTooLarge, "overflow");
 }
 
+TEST_CASE("members make a Layout with the struct's size") {
+  struct Record {
+    char skipped;
+    short id;
+    std::array<double, 2> position;
+    float corners[2][3];  // NOLINT(*-avoid-c-arrays)
+    double scratch;
+  };
+  const Layout layout = members(&Record::corners, &Record::id, &Record::position);
+  CHECK(layout.segment_list() == List{{24, 24}, {2, 2}, {8, 16}});
+  CHECK((layout.lower_bound() == 0 && layout.extent() == sizeof(Record) && layout.element_count() == 9));
+}
+
 }  // namespace
 }  // namespace typeflat::test

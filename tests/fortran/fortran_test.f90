@@ -62,8 +62,8 @@ contains
     integer, target, asynchronous :: local(0:3, 2), found(0:3, 2)
     integer :: whole(8)
     integer(l) :: starts(2), counts(2), bytes
-    call typeflat_decompose(2, [4_l, 2_l], [2_l, 1_l], rank, [1_l, 0_l], MPI_INTEGER%MPI_VAL, starts, counts, &
-        filetype%MPI_VAL, interior%MPI_VAL, ierror)
+    call typeflat_decompose(MPI_COMM_WORLD%MPI_VAL, 2, [4_l, 2_l], [2_l, 1_l], [1_l, 0_l], MPI_INTEGER%MPI_VAL, &
+        starts, counts, filetype%MPI_VAL, interior%MPI_VAL, ierror)
     call expect(all(starts == [2*rank, 0]) .and. all(counts == 2), 'decompose')
     local = -1
     local(1:2, :) = reshape([1, 2, 5, 6] + 2*rank, [2, 2])
@@ -77,6 +77,8 @@ contains
         MPI_INFO_NULL%MPI_VAL, ierror)
     call typeflat_file_read_at(file, 0_l, whole, 8_l, MPI_INTEGER%MPI_VAL, bytes, ierror)
     call expect(all(whole == [(i, i=1, 8)]), 'read_at')
+    call typeflat_file_read_ordered(file, whole, 3_l, MPI_INTEGER%MPI_VAL, bytes, ierror)
+    call expect(whole(1) == 1 + 3*rank, 'read_ordered')
     call typeflat_file_close(file, ierror)
 
     call MPI_File_open(MPI_COMM_WORLD, 'fortran_test.dat', MPI_MODE_RDONLY + MPI_MODE_DELETE_ON_CLOSE, &

@@ -196,6 +196,20 @@ TEST_CASE("the pointer, the size and the view follow the standard") {
   CHECK_ERROR(file.get_size(), File, "closed");
 }
 
+TEST_CASE("without wrapping, halo steps leave the outer ghost cells alone") {
+  const Decomposition part = decompose(MPI_COMM_WORLD, {world_size(), 1}, {1, 0}, {0, 1});
+  Ints cells{-1, world_rank(), -1};
+  Bytes packed(4);
+  for (const HaloStep& step : halo_steps(part, Layout::of<int>())) {
+    pack(step.edge, cells.data(), 1, packed);
+    MPI_Sendrecv_replace(packed.data(), step.bytes, MPI_BYTE, step.to, 0, step.from, 0, MPI_COMM_WORLD,
+                         MPI_STATUS_IGNORE);
+    unpack(step.halo, packed, cells.data(), 1);
+  }
+  CHECK(cells ==
+        Ints{world_rank() - 1, world_rank(), world_rank() + 1 < world_size() ? world_rank() + 1 : -1});
+}
+
 TEST_CASE("access modes create, refuse and delete") {
   const ScratchFile scratch;
   const std::string path = scratch.path() + ".new";

@@ -28,14 +28,17 @@ TEST_CASE("overlaps, holes and run lengths agree with counting bytes", "[views]"
         expected.longest_run = std::max(expected.longest_run, run.length);
       }
     }
-    std::optional<int64_t> first_overlap;
-    for (int64_t next = owners.empty() ? 0 : owners.begin()->first; const auto& [offset, ranks] : owners) {
-      if (offset > next && !expected.first_hole) expected.first_hole = next;
-      if (ranks.size() > 1 && !first_overlap) first_overlap = offset;
-      expected.hole_bytes += offset - std::exchange(next, offset + 1);
-      expected.overlap_bytes += std::ssize(ranks) - 1;
-    }
     const ViewReport::Figures found = check_views(views).figures;
+    std::optional<int64_t> first_overlap;
+    for (int64_t offset = found.lower; offset < found.upper; ++offset) {
+      const auto ranks = owners.find(offset);
+      const int64_t count = ranks == owners.end() ? 0 : std::ssize(ranks->second);
+      if (count == 0 && expected.hole_bytes++ == 0) expected.first_hole = offset;
+      if (count > 1 && !first_overlap) first_overlap = offset;
+      expected.overlap_bytes += std::max<int64_t>(count - 1, 0);
+    }
+    REQUIRE(
+        (owners.empty() || (owners.begin()->first >= found.lower && owners.rbegin()->first < found.upper)));
     REQUIRE(found.overlap_bytes == expected.overlap_bytes);
     REQUIRE(found.hole_bytes == expected.hole_bytes);
     REQUIRE(found.first_hole == expected.first_hole);
@@ -60,6 +63,13 @@ TEST_CASE("views of any size are checked, and drawn small", "[views]") {
   CHECK(report.figures.overlap_bytes == 4 * n);
   CHECK(report.figures.runs_by_length[4] == n * n / 2);
   CHECK(report.svg.size() < 40000);
+}
+
+TEST_CASE("holes at the ends of an array count, and the ends of interleaved tiles do not", "[views]") {
+  const Layout type = Layout::of<int>();
+  const auto holes = [](const std::vector<RankView>& views) { return check_views(views).figures.hole_bytes; };
+  CHECK(holes({{8, subarray({9}, {2}, {1}, type)}, {8, subarray({9}, {3}, {3}, type)}}) == 16);
+  CHECK(holes({{8, resized(type, 0, 8), 5}, {12, resized(type, 0, 8), 5}}) == 0);
 }
 
 TEST_CASE("every rank gets the report, with names escaped") {

@@ -5,6 +5,7 @@ add_mpi_test(pmpi.2 2 pmpi_tests "~[1]~[.]")
 foreach(ranks 3 4)
   add_mpi_test(pmpi.${ranks} ${ranks} pmpi_tests "~[1]~[2]~[.]")
 endforeach()
+add_mpi_test(pmpi.stress 2 pmpi_tests "[stress]")
 add_mpi_test(pmpi.full_disk 2 pmpi_tests "[mount]")
 
 function(add_preload_test name check)

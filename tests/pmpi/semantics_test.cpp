@@ -1,6 +1,7 @@
 #include <thread>
 
 #include "host_file.hpp"
+#include "memory.hpp"
 
 namespace typeflat::test {
 namespace {
@@ -189,6 +190,27 @@ TEST_CASE("a representation that only the host knows is the host's to serve") {
     value += world_size();
   }
   CHECK(ints_in(scratch) == counting(3 * world_size()));
+}
+
+TEST_CASE("100,000 cycles through the MPI names keep no memory", "[.stress]") {
+  const ScratchFile scratch;
+  const HostFile file(scratch.path(), MPI_MODE_RDWR);
+  Ints values = counting(1000);
+  int codes = MPI_SUCCESS;
+  const int64_t kept = kept_by_cycles([&](int i) {
+    HostTypes host;
+    MPI_Datatype type = HostTypes::committed(host.make(MPI_Type_vector, 3 + (i % 41), 1, 2, MPI_INT));
+    for (int position = 0, use = 0; use < 5; ++use)
+      codes |= MPI_Pack(values.data(), 1, type, &values[100], 3600, &position, MPI_COMM_SELF);
+    MPI_Request request = MPI_REQUEST_NULL;
+    codes |= file.view(MPI_Offset{4} * world_rank(), type);
+    codes |= MPI_File_write_all(file, values.data(), 1, type, MPI_STATUS_IGNORE);
+    codes |= MPI_File_iread_at(file, 0, values.data(), 1, type, &request);
+    codes |= MPI_Wait(&request, MPI_STATUS_IGNORE);
+  });
+  WARN("kept " << kept << " bytes");
+  CHECK(codes == MPI_SUCCESS);
+  CHECK(kept < 65536);
 }
 
 TEST_CASE("the host still creates, refuses and deletes") {

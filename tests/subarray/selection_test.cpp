@@ -140,7 +140,14 @@ TEST_CASE("a decomposition gives each element to one rank") {
     for (int64_t rank = 0; rank < Shape(grid).element_count(); ++rank) {
       const Decomposition part(shape, grid, rank, ghosts, cycle);
       REQUIRE(part.interior().element_count() == part.owned().element_count());
-      for (const int64_t offset : offsets_of(part.owned())) ++owners[at(offset)];
+      const Numbers inside = offsets_of(part.interior());
+      for (std::size_t i = 0; const int64_t offset : offsets_of(part.owned())) {
+        ++owners[at(offset)];
+        const Coordinates global = shape.coordinates_of(offset);
+        const Coordinates local = part.local_shape().coordinates_of(inside[i++]);
+        REQUIRE((part.owner_of(global) == rank && part.to_local(global) == local &&
+                 part.to_global(local) == global));
+      }
     }
     REQUIRE(std::ranges::count(owners, 1) == shape.element_count());
   }
@@ -149,6 +156,9 @@ TEST_CASE("a decomposition gives each element to one rank") {
   CHECK(part.local_shape() == Shape{5, 7});
   CHECK(part.edge(0, 1).bounds() == Box{{3, 2}, {1, 3}});
   CHECK(part.halo(1, -1).bounds() == Box{{0, 0}, {5, 2}});
+  CHECK(part.block() == Box{{4, 4}, {3, 3}});
+  CHECK_FALSE(part.to_local({0, 0}));
+  CHECK_ERROR(part.to_global({1, 1}), Arg, "ghost cell in dimension 1");
   CHECK(part.neighbour(0, 1) == 5);
   CHECK_FALSE(part.neighbour(1, 1));
   CHECK(part.neighbour(1, 1, true) == 2);
@@ -215,7 +225,7 @@ TEST_CASE("a box beyond the caches is copied and filled whole", "[kernels]") {
 TEST_CASE("bad selections name the dimension") {
   const Shape shape{4, 6};
   CHECK_ERROR(Selection::box(shape, {{0, 4}, {1, 3}}), Arg, "dimension 1: start 4, count 3, size 6");
-  CHECK_ERROR(Selection::box(shape, {{0}, {1}}), Arg, "start has 1 dimensions, not 2");
+  CHECK_ERROR(Selection::box(shape, {{0}, {1}}), Arg, "start has 1 dimension, not 2");
   CHECK_ERROR(Selection::box(shape, {{0, 0}, {-1, 1}}), Count, "negative in dimension 0");
   CHECK_ERROR(Selection::hyperslab(shape, {{0, 0}, {1, 2}, {1, 2}, {1, 3}}), Arg,
               "blocks overlap in dimension 1");

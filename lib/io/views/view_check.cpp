@@ -21,6 +21,18 @@ class Survey {
  public:
   explicit Survey(std::span<const RankView> views) : views_(views) {
     for (const RankView& view : views) take(view);
+    // What lies within every view's bounds is meant to be covered, such as the last planes of an array.
+    int64_t lower = 0;
+    int64_t upper = INT64_MAX;
+    for (const RankView& view : views) {
+      if (view.filetype.extent() <= 0 || view.tiles == 0) continue;
+      const int64_t start = add(view.displacement, view.filetype.lower_bound());
+      lower = std::max(lower, start);
+      upper = std::min(upper, add(start, multiply(view.tiles, view.filetype.extent())));
+    }
+    if (upper == INT64_MAX || lower >= upper) return;
+    figures_.lower = figures_.longest_run == 0 ? lower : std::min(figures_.lower, lower);
+    figures_.upper = std::max(figures_.upper, upper);
   }
 
   ViewReport report() {
@@ -145,7 +157,7 @@ class Survey {
     if (const auto& hole = figures_.first_hole) out << ", first at " << *hole;
     if (unordered_ > 0)
       out << "\nviews that go backwards: " << unordered_ << ", first " << name_of(first_unordered_);
-    out << "\nruns: " << figures_.shortest_run << " to " << figures_.longest_run << " bytes\n";
+    out << "\nruns: shortest " << figures_.shortest_run << " bytes, longest " << figures_.longest_run << '\n';
     for (std::size_t k = 0; k < figures_.runs_by_length.size(); ++k) {
       if (figures_.runs_by_length[k] != 0)
         out << "  " << figures_.runs_by_length[k] << " of " << (1ULL << k) << " to " << (2ULL << k) - 1

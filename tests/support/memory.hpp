@@ -1,0 +1,43 @@
+#pragma once
+
+#include <malloc.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <fstream>
+
+#include "testing.hpp"
+
+namespace typeflat::test {
+
+/// Lets the process map only `spare` more bytes, for a scope.
+class MemoryCap {
+ public:
+  explicit MemoryCap(int64_t spare) {
+    int64_t pages = 0;
+    std::ifstream("/proc/self/statm") >> pages;
+    getrlimit(RLIMIT_AS, &old_);
+    const rlimit capped{at((pages * getpagesize()) + spare), old_.rlim_max};
+    setrlimit(RLIMIT_AS, &capped);
+  }
+  MemoryCap(const MemoryCap&) = delete;
+  MemoryCap& operator=(const MemoryCap&) = delete;
+  ~MemoryCap() { setrlimit(RLIMIT_AS, &old_); }
+
+ private:
+  rlimit old_{};
+};
+
+/// The heap bytes that 100,000 calls of `cycle` keep, after 1,000 have filled the caches.
+template <class Cycle>
+int64_t kept_by_cycles(Cycle cycle) {
+  const auto in_use = [] { return static_cast<int64_t>(mallinfo2().uordblks + mallinfo2().hblkhd); };
+  int64_t before = 0;
+  for (int i = 0; i < 101000; ++i) {
+    if (i == 1000) before = in_use();
+    cycle(i);
+  }
+  return in_use() - before;
+}
+
+}  // namespace typeflat::test
