@@ -8,7 +8,9 @@ typeflat_layer(copy
     pack.cpp planner.cpp prefetch.cpp range.cpp spacing.cpp tables.cpp
   USES typeflat_subarray typeflat_flatten)
 target_link_libraries(typeflat_copy PRIVATE hwy::hwy OpenMP::OpenMP_CXX)
+set(TYPEFLAT_TARGETS "HWY_AVX3_DL|HWY_AVX3|HWY_AVX2|HWY_NEON" CACHE STRING "Instruction sets, beside plain C++")
+mark_as_advanced(TYPEFLAT_TARGETS)
 target_compile_definitions(typeflat_copy PRIVATE
-  HWY_WANT_AVX3_DL "HWY_DISABLED_TARGETS=~(HWY_AVX3_DL|HWY_AVX3|HWY_AVX2|HWY_NEON|HWY_EMU128|HWY_SCALAR)")
+  HWY_WANT_AVX3_DL "HWY_DISABLED_TARGETS=~(${TYPEFLAT_TARGETS}|HWY_EMU128|HWY_SCALAR)")
 # Fused multiply-adds would make complex products differ between instruction sets.
 target_compile_options(typeflat_copy PRIVATE -ffp-contract=off)
