@@ -70,4 +70,20 @@ Placed slice(const Placed& pattern, int64_t begin, int64_t end, Typing typing) {
   return make_sequence({head, make_sublist(node, first, last, typing).shifted(pattern.offset), tail}, typing);
 }
 
+int64_t size_before(const Placed& pattern, int64_t offset) {
+  if (pattern.upper() <= offset || !pattern.node) return pattern.size();
+  const Node& node = *pattern.node;
+  if (node.monotonic) return position_at(pattern, offset);
+  const auto room_in = [&](int64_t i) { return offset - pattern.offset - node.offset_of(i); };
+  const auto upper_of = [&](int64_t i) {
+    return node.child_of(i) ? node.child_of(i)->upper : node.size_of(i);
+  };
+  int64_t i = node.kind == Kind::Repeat && node.stride > 0
+                  ? std::max<int64_t>((room_in(0) - upper_of(0)) / node.stride, 0)
+                  : 0;
+  while (upper_of(i) <= room_in(i)) ++i;
+  return node.position_of(i) + (node.child_of(i) ? size_before({0, node.child_of(i)}, room_in(i))
+                                                 : std::max<int64_t>(room_in(i), 0));
+}
+
 }  // namespace typeflat::detail

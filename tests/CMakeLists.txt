@@ -75,6 +75,15 @@ add_mpi_test(mpi.1 1 mpi_tests)
 add_mpi_test(mpi.2 2 mpi_tests "an illegal view*")
 add_mpi_test(mpi.large 1 mpi_tests "[large]")
 
+file(GLOB manual ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
+add_custom_command(OUTPUT snippets.cpp DEPENDS ${manual} docs/snippets.awk
+  COMMAND awk -f ${CMAKE_CURRENT_SOURCE_DIR}/docs/snippets.awk ${manual} > snippets.cpp)
+add_library(manual_snippets OBJECT snippets.cpp)
+set_target_properties(manual_snippets PROPERTIES UNITY_BUILD OFF EXPORT_COMPILE_COMMANDS OFF)
+target_include_directories(manual_snippets PRIVATE docs)
+target_compile_options(manual_snippets PRIVATE -w)
+target_link_libraries(manual_snippets PRIVATE typeflat::typeflat)
+
 add_test(NAME example.packing COMMAND packing)
 foreach(example checkpoint scattered)
   add_mpi_test(example.${example} 2 ${example})

@@ -33,7 +33,8 @@ using ReadPiece = Piece<void*>;
 /// collective if that is. Offsets count etypes; reads and writes return the bytes moved.
 ///
 /// When a collective call fails on any rank, it throws the same Error on all. A write never rewrites a byte
-/// outside its request. One File must not be used by two threads at once.
+/// outside its request, unless the caller has ruled out other writers. One File must not be used by two
+/// threads at once.
 class File {
  public:
   struct View {

@@ -9,8 +9,8 @@
 // Decompositions over a communicator.
 namespace typeflat {
 
-/// The caller's block of `global`. `MPI_Dims_create` chooses the entries of `grid` that are 0, or all of them
-/// if it is empty. Throws unless the grid then has the ranks of `comm`. Not collective.
+/// The caller's block of `global`. Entries of `grid` that are 0, or all if it is empty, are chosen by cutting
+/// the longest blocks first. Throws unless the grid then has the ranks of `comm`. Not collective.
 Decomposition decompose(MPI_Comm comm, const Shape& global, const Coordinates& ghosts = {},
                         const Coordinates& grid = {});
 
@@ -24,7 +24,8 @@ struct HaloStep {
   int bytes;
 };
 
-/// The steps that fill every ghost cell, corners included, if they are taken in order. Make them once.
+/// The steps that fill the ghost cells between ranks, corners included, if they are taken in order. Make them
+/// once.
 std::vector<HaloStep> halo_steps(const Decomposition& part, const Layout& type, bool periodic = false);
 
 }  // namespace typeflat

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <tuple>
 
 #include "typeflat/builders.hpp"
 
@@ -20,9 +21,14 @@ template <class T, std::size_t Size>
 struct MemberType<T[Size]> : MemberType<std::array<T, Size>> {};  // NOLINT(*-avoid-c-arrays)
 
 /// Some members of a struct, in the order given, with the struct's size as the extent:
-/// `members(&Particle::id, &Particle::position)`.
-template <class Struct, class... Member>
-Layout members(Member Struct::*... pointers) {
+/// `members(&Particle::id, &Particle::position)`. C++ takes an inherited member to be its base's, so name a
+/// derived struct: `members<Derived>(...)`.
+template <class Named = void, class... Member, class... Owner>
+Layout members(Member Owner::*... pointers) {
+  using First = std::tuple_element_t<0, std::tuple<Owner...>>;
+  static_assert(!std::is_void_v<Named> || (std::is_same_v<Owner, First> && ...),
+                "name the struct: members<T>(...)");
+  using Struct = std::conditional_t<std::is_void_v<Named>, First, Named>;
   alignas(Struct) static constexpr std::array<std::byte, sizeof(Struct)> room{};
   const auto* const example = reinterpret_cast<const Struct*>(room.data());
   const std::array offsets{(reinterpret_cast<const std::byte*>(&(example->*pointers)) - room.data())...};

@@ -106,7 +106,7 @@ int typeflat_layout_hyperslab(int ndims, const int64_t* sizes, const int64_t* st
                               typeflat_layout* layout);
 /* The caller's block of the global array: its `starts` there, its `counts`, a filetype, and a memory type
  * whose extent is that of the local array, with `ghosts` on both sides. Where `grid` is NULL or 0,
- * MPI_Dims_create chooses it. `ghosts` and any result may be NULL. The types are committed, and the caller's
+ * it is chosen. `ghosts` and any result may be NULL. The types are committed, and the caller's
  * to free. */
 int typeflat_decompose(MPI_Comm comm, int ndims, const int64_t* sizes, const int64_t* grid,
                        const int64_t* ghosts, int order, MPI_Datatype element, int64_t* starts,
@@ -165,7 +165,8 @@ int typeflat_file_sync(typeflat_file file);
 int typeflat_file_set_info(typeflat_file file, MPI_Info info);
 int typeflat_file_get_info(typeflat_file file, MPI_Info* info);
 
-/* Collective: view_check.hpp. Any result may be NULL. The texts stay valid until this thread's next check. */
+/* Collective: view_check.hpp. Any result may be NULL. The texts stay valid until this thread's next check. If
+ * only a part could be checked, the results are that part's, with MPI_ERR_COUNT. */
 int typeflat_check_views(MPI_Comm comm, MPI_Offset displacement, MPI_Datatype filetype, int64_t tiles,
                          int64_t* overlap_bytes, int64_t* hole_bytes, const char** summary, const char** svg);
 

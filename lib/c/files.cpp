@@ -163,5 +163,8 @@ int typeflat_check_views(MPI_Comm comm, MPI_Offset displacement, MPI_Datatype fi
     if (hole_bytes != nullptr) *hole_bytes = report.figures.hole_bytes;
     if (summary != nullptr) *summary = report.summary.c_str();
     if (svg != nullptr) *svg = report.svg.c_str();
+    if (report.figures.checked_upper < report.figures.upper)
+      fail(ErrorClass::Count, "the views are too irregular to check beyond byte ",
+           report.figures.checked_upper);
   });
 }

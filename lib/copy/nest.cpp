@@ -1,5 +1,7 @@
 #include "nest.hpp"
 
+#include <utility>
+
 #include "layout_data.hpp"
 #include "normalise.hpp"
 #include "typeflat/copy.hpp"

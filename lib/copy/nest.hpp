@@ -1,7 +1,5 @@
 #pragma once
 
-#include <utility>
-
 #include "dimensions.hpp"
 #include "loops.hpp"
 

@@ -1,7 +1,6 @@
 #include "tables.hpp"
 
 #include <bit>
-#include <numeric>
 
 #include "element_traits.hpp"
 #include "kernels/kernels.hpp"

@@ -34,7 +34,9 @@ int64_t OpenFile::run_together(Direction direction, const Transfers::Prepare& pr
 }
 
 template <class Prepare>
-int64_t OpenFile::run_apart(Direction direction, Scope scope, Prepare prepare) {
+int64_t OpenFile::run_apart(const Call& call, Prepare prepare) {
+  const Direction direction = call.direction;
+  const Scope scope = call.scope;
   Failure failure;
   Prepared prepared;
   Segment hull{};
@@ -49,21 +51,23 @@ int64_t OpenFile::run_apart(Direction direction, Scope scope, Prepare prepare) {
   };
   // What a read covers can depend on the file's size, so in atomic mode it keeps all writers out from the
   // start.
-  const bool locks_first = is_atomic && direction == Unpack;
+  const bool locks = is_atomic && (amode & MPI_MODE_RDONLY) == 0;
+  const bool locks_first = locks && direction == Unpack;
   if (!locks_first) failure.attempt(get_ready);
   scope == Scope::Together ? group.agree(failure) : failure.rethrow();
   int64_t moved = 0;
   failure.attempt([&] {
     const std::lock_guard guard(alone_mutex_);
     latest_.store(alone_.get(), std::memory_order_relaxed);
-    const auto lock = is_atomic ? rendezvous->lock(direction, hull.offset,
-                                                   locks_first ? INT64_MAX : hull.offset + hull.length)
-                                : nullptr;
+    const auto lock =
+        locks ? rendezvous->lock(direction, hull.offset, locks_first ? INT64_MAX : hull.offset + hull.length)
+              : nullptr;
     if (locks_first) get_ready();
     moved = std::visit([&](const auto& access) { return alone_->alone(direction, access); }, prepared);
   });
   // As on the hosts, a failure of the file itself stays on its rank where no other depends on it.
-  const bool spreads = scope == Scope::Together && (strictness_ == Strictness::Strict || is_atomic);
+  const bool spreads = scope == Scope::Together &&
+                       (strictness_ == Strictness::Strict || is_atomic || call.pointer == Pointer::Shared);
   spreads ? group.agree(failure) : failure.rethrow();
   return moved;
 }
@@ -122,7 +126,7 @@ int64_t OpenFile::transfer(const Call& call, const void* buffer, int64_t count, 
   };
   try {
     const int64_t moved =
-        is_apart ? run_apart(call.direction, call.scope, prepare)
+        is_apart ? run_apart(call, prepare)
                  : run_together(call.direction, [&prepare] { return std::get<Access>(prepare()); });
     if (is_ordered) rendezvous->restart(turn.end);
     return moved;

@@ -30,7 +30,8 @@ std::unique_ptr<Rendezvous> rendezvous_for(const std::string& path, int64_t toke
   if (ranks == 1) return std::make_unique<Rendezvous>("", false);
   std::error_code ignored;
   const std::filesystem::path folder =
-      is_one_node ? "/dev/shm" : std::filesystem::absolute(without_prefix(path), ignored).parent_path();
+      is_one_node ? "/dev/shm"
+                  : std::filesystem::absolute(posix_name(path).value_or(path), ignored).parent_path();
   return std::make_unique<Rendezvous>(folder / (".typeflat-" + std::to_string(token)), is_one_node);
 }
 

@@ -102,7 +102,7 @@ class OpenFile {
   Turn take_turn(Direction direction, int64_t count, const AnyType& type, Failure failure);
   /// `prepare` returns an Access or a RunAccess, in a variant.
   template <class Prepare>
-  int64_t run_apart(Direction direction, Scope scope, Prepare prepare);
+  int64_t run_apart(const Call& call, Prepare prepare);
   int64_t run_together(Direction direction, const Transfers::Prepare& prepare);
 
   Strictness strictness_;

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <linux/magic.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
@@ -64,18 +63,15 @@ Storage::Storage(std::string path, int amode, MPI_Info info) : path_(std::move(p
   check_call(MPI_File_open(private_self(), path_.c_str(), amode, info, &host_), "open");
   MPI_File_set_errhandler(host_, MPI_ERRORS_RETURN);
   struct statfs system{};
-  // Hosts differ on prefixes, so the file is known only if just one of the two names exists.
-  const std::string bare = without_prefix(path_);
-  const bool is_literal = access(path_.c_str(), F_OK) == 0;
-  if (bare != path_ && is_literal == (access(bare.c_str(), F_OK) == 0)) return;
-  const char* const name = is_literal ? path_.c_str() : bare.c_str();
-  if (statfs(name, &system) != 0) return;
+  const std::optional<std::string> name = posix_name(path_);
+  if (!name || statfs(name->c_str(), &system) != 0) return;
   const auto type = static_cast<std::uint32_t>(system.f_type);
   const bool maps_safely = type == EXT4_SUPER_MAGIC || type == XFS_SUPER_MAGIC || type == TMPFS_MAGIC;
   constexpr std::uint32_t zfs_magic = 0x2fc12fc1;
   is_local_ = maps_safely || type == BTRFS_SUPER_MAGIC || type == F2FS_SUPER_MAGIC ||
               type == OVERLAYFS_SUPER_MAGIC || type == zfs_magic;
-  if (maps_safely) descriptor_ = open(name, ((amode & MPI_MODE_RDONLY) != 0 ? O_RDONLY : O_RDWR) | O_CLOEXEC);
+  if (maps_safely)
+    descriptor_ = open(name->c_str(), ((amode & MPI_MODE_RDONLY) != 0 ? O_RDONLY : O_RDWR) | O_CLOEXEC);
   can_map_ = descriptor_ >= 0 && (amode & MPI_MODE_RDONLY) == 0;
 }
 
@@ -98,9 +94,9 @@ int64_t Storage::move_once(bool writes, int64_t offset, std::byte* data, int64_t
   const char* const action = writes ? "write" : "read";
   errno = 0;
   if (descriptor_ >= 0 && size <= largest_own_call) {
-    if (writes) is_dirty_.store(true, std::memory_order_relaxed);
     const int64_t moved = TEMP_FAILURE_RETRY(writes ? pwrite(descriptor_, data, as_size(size), offset)
                                                     : pread(descriptor_, data, as_size(size), offset));
+    if (writes) is_dirty_.store(true, std::memory_order_release);
     if (moved < 0 || (moved == 0 && writes)) check_call(MPI_ERR_IO, action);
     return moved;
   }
@@ -164,8 +160,8 @@ bool Storage::write_mapped(int64_t offset, int64_t size, const std::function<voi
   }
   const std::unique_ptr<void, decltype(unmap)> mapping(address, unmap);
   if (!is_populated) return false;
-  has_mapped_ = true;
   store(static_cast<std::byte*>(address) + skip);
+  has_mapped_ = true;
   ++report.file_calls;
   ++report.mapped_windows;
   report.file_bytes += size;
@@ -211,23 +207,6 @@ void Storage::remove() const {
   const ErrorsReturn quiet;
   errno = 0;
   check_call(MPI_File_delete(path_.c_str(), MPI_INFO_NULL), "deletion");
-}
-
-std::string without_prefix(const std::string& path) {
-  const std::size_t end = path.find_first_of(":/");
-  return end != std::string::npos && path[end] == ':' ? path.substr(end + 1) : path;
-}
-
-int64_t file_size_limit() {
-  rlimit limit{};
-  getrlimit(RLIMIT_FSIZE, &limit);
-  return static_cast<int64_t>(std::min<rlim_t>(limit.rlim_cur, INT64_MAX));
-}
-
-void require_within_limit(int64_t end, int64_t limit) {
-  if (end > limit)
-    fail(ErrorClass::Io, "the file would reach byte ", end, ", beyond the file size limit (RLIMIT_FSIZE) of ",
-         limit);
 }
 
 }  // namespace typeflat::detail

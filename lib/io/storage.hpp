@@ -5,6 +5,7 @@
 #include <string>
 
 #include "host.hpp"
+#include "system.hpp"
 #include "typeflat/io_report.hpp"
 
 namespace typeflat::detail {
@@ -61,12 +62,5 @@ class Storage {
   std::atomic<bool> is_dirty_ = false;
   std::atomic<bool> has_mapped_ = false;
 };
-
-/// `path` without a prefix that names the host's driver, such as "lustre:".
-std::string without_prefix(const std::string& path);
-
-/// The offset beyond which a write would raise SIGXFSZ in this process.
-int64_t file_size_limit();
-void require_within_limit(int64_t end, int64_t limit);
 
 }  // namespace typeflat::detail

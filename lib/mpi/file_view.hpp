@@ -1,6 +1,7 @@
 #pragma once
 
 #include "layout_data.hpp"
+#include "seek.hpp"
 
 namespace typeflat::detail {
 
@@ -35,8 +36,5 @@ class FileView {
   int64_t origin_ = 0;
   Layout tile_;
 };
-
-/// How many of a pattern's bytes come before its first one at or beyond `offset`.
-int64_t size_before(const Placed& pattern, int64_t offset);
 
 }  // namespace typeflat::detail

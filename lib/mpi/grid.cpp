@@ -16,21 +16,26 @@ Decomposition decompose(MPI_Comm comm, const Shape& global, const Coordinates& g
   int ranks = 0;
   MPI_Comm_rank(comm, &rank);
   MPI_Comm_size(comm, &ranks);
-  std::vector<int> sizes;
+  Coordinates sizes = global.sizes();
+  std::vector<std::size_t> free;
   int64_t left = ranks;
-  for (std::size_t i = 0; i < global.rank(); ++i) {
+  for (std::size_t level = 0; level < global.rank(); ++level) {
+    const std::size_t i = global.dimension_at(level);
     const int64_t size = count_in(i, "the grid", value_or(grid, i, 0));
     if (size != 0 && left % size != 0)
       fail(ErrorClass::Arg, "a grid of ", size, " in dimension ", i, " does not fit ", ranks, " ranks");
-    left /= std::max<int64_t>(size, 1);
-    sizes.push_back(static_cast<int>(size));
+    left /= sizes[i] = std::max<int64_t>(size, 1);
+    if (size == 0) free.push_back(i);
   }
-  if (std::ranges::count(sizes, 0) != 0) {
-    check(MPI_Dims_create(ranks, static_cast<int>(sizes.size()), sizes.data()), "MPI_Dims_create");
-  } else if (left != 1) {
+  if (free.empty() && left != 1)
     fail(ErrorClass::Arg, "the grid has ", ranks / left, " ranks, and the communicator ", ranks);
+  std::vector<int64_t> primes;
+  for (int64_t factor = 2; left > 1; ++factor) {
+    for (; left % factor == 0; left /= factor) primes.insert(primes.begin(), factor);
   }
-  return {global, Coordinates(sizes), rank, ghosts};
+  for (const int64_t prime : primes)
+    sizes[std::ranges::max(free, {}, [&](std::size_t i) { return global.sizes()[i] / sizes[i]; })] *= prime;
+  return {global, sizes, rank, ghosts};
 }
 
 std::vector<HaloStep> halo_steps(const Decomposition& part, const Layout& type, bool periodic) {

@@ -25,6 +25,10 @@ inline constexpr bool host_is_mpich = false;
 /// This rank alone, without the program's attributes or error handler.
 MPI_Comm private_self();
 
+inline bool is_external32(const char* representation) {
+  return representation != nullptr && std::string_view(representation) == "external32";
+}
+
 bool is_finalized();
 /// Throws unless MPI is initialised and not yet finalised.
 void require_mpi();

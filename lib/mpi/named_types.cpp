@@ -1,7 +1,7 @@
 #include "named_types.hpp"
 
 #include <algorithm>
-#include <bit>
+
 #include <vector>
 
 #include "layout_data.hpp"

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <mutex>
 
 #include "decode.hpp"
+#include "layout_attribute.hpp"
 
 namespace typeflat::pmpi {
 namespace {
@@ -21,33 +21,9 @@ constexpr int64_t bytes_an_argument = 4096;
 std::atomic<std::uint64_t> generation = 1;
 constinit thread_local std::array<KnownType, 512> table{};
 
-int free_compiled(MPI_Datatype /*type*/, int /*key*/, void* layout, void* /*state*/) {
-  ++generation;
-  delete static_cast<const Layout*>(layout);
-  return MPI_SUCCESS;
-}
-
-int key() {
-  static const int value = [] {
-    int made = MPI_KEYVAL_INVALID;
-    MPI_Type_create_keyval(MPI_TYPE_NULL_COPY_FN, free_compiled, &made, nullptr);
-    return made;
-  }();
-  return value;
-}
-
-const Layout* attached_to(MPI_Datatype type) {
-  void* layout = nullptr;
-  int found = 0;
-  MPI_Type_get_attr(type, key(), static_cast<void*>(&layout), &found);
-  return found != 0 ? static_cast<const Layout*>(layout) : nullptr;
-}
-
-const Layout* attach(MPI_Datatype type, const Layout& layout) {
-  static std::mutex mutex;
-  const std::lock_guard guard(mutex);
-  if (attached_to(type) == nullptr) MPI_Type_set_attr(type, key(), new Layout(layout));
-  return attached_to(type);
+const LayoutAttribute& compiled() {
+  static const LayoutAttribute attribute([] { ++generation; });
+  return attribute;
 }
 
 /// Open MPI copies a type's parts when asked for them, which takes as long as a pack unless they repeat.
@@ -75,7 +51,7 @@ KnownType& know(MPI_Datatype type) {
     const std::uint64_t now = generation.load(std::memory_order_acquire);
     if (known->generation == now) return *known;
     known->generation = now;
-    known->layout = attached_to(type);
+    known->layout = compiled().find(type);
     if (known->layout == nullptr) known->uses = 0;
   }
   MPI_Count size = 0;
@@ -91,9 +67,9 @@ void use(KnownType& known, int64_t count) {
   try {
     if (uses == 1 && !is_cheap_to_open(known.handle, count)) return;
     known.generation = generation;
-    known.layout = attach(known.handle,
-                          uses > 1 ? flatten(known.handle)
-                                   : decode(known.handle, Representation::Native, bytes / bytes_an_argument));
+    known.layout = &compiled().keep(
+        known.handle, uses > 1 ? flatten(known.handle)
+                               : decode(known.handle, Representation::Native, bytes / bytes_an_argument));
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the host packs what is not compiled.
   }
 }

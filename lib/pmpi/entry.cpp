@@ -1,6 +1,7 @@
 #include "calls.h"
 #include "data_access.hpp"
 #include "file_control.hpp"
+#include "opening.hpp"
 #include "packing.hpp"
 
 // What the shim looks up in the engine.

@@ -6,9 +6,6 @@
 // file.
 namespace typeflat::pmpi {
 
-int open_file(decltype(&PMPI_File_open) host, MPI_Comm comm, const char* path, int amode, MPI_Info info,
-              MPI_File* handle);
-int close_file(decltype(&PMPI_File_close) host, MPI_File* handle);
 int set_view(decltype(&PMPI_File_set_view) host, MPI_File handle, MPI_Offset displacement, MPI_Datatype etype,
              MPI_Datatype filetype, const char* representation, MPI_Info info);
 int set_info(decltype(&PMPI_File_set_info) host, MPI_File handle, MPI_Info info);

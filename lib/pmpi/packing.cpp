@@ -1,6 +1,6 @@
 #include "packing.hpp"
 
-#include <cstring>
+#include <optional>
 
 #include "errors.hpp"
 #include "typeflat/external32.hpp"
@@ -22,8 +22,26 @@ bool touches_device(const Packing& packing, const Layout& layout) {
          is_on_device(packing.rest().data());
 }
 
-bool is_external32(const char* representation) {
-  return representation != nullptr && std::strcmp(representation, "external32") == 0;
+/// Converts in host memory, with a copy of whichever side is on a device.
+int64_t convert(const Packing& packing, const Layout& type, int64_t size) {
+  std::byte* const packed = checked_packed(packing.rest(), size);
+  std::optional<HostCopy> typed_copy;
+  std::optional<HostCopy> packed_copy;
+  if (packing.memory == nullptr) require_address("the buffer", type.data().bytes.offset);
+  if (is_on_device(address_at(packing.memory, type.data().bytes.offset)))
+    typed_copy.emplace(type, packing.memory, packing.count);
+  if (is_on_device(packed)) packed_copy.emplace(Layout(Basic::Byte), packed, size);
+  const Layout& layout = typed_copy ? typed_copy->layout() : type;
+  std::byte* const memory = typed_copy ? typed_copy->data() : address_at(packing.memory, 0);
+  const int64_t count = typed_copy ? 1 : packing.count;
+  const std::span bytes(packed_copy ? packed_copy->data() : packed, as_size(size));
+  std::optional<HostCopy>& from = packing.direction == Pack ? typed_copy : packed_copy;
+  std::optional<HostCopy>& to = packing.direction == Pack ? packed_copy : typed_copy;
+  if (from) from->fetch();
+  packing.direction == Pack ? pack_external32(layout, memory, count, bytes)
+                            : unpack_external32(layout, bytes, memory, count);
+  if (to) to->deliver(to->layout().size());
+  return size;
 }
 
 }  // namespace
@@ -52,15 +70,11 @@ Outcome pack_native(const Packing& packing, MPI_Comm comm) {
 /// Every host departs from external32 on some types, so the bytes must not depend on how often a type was
 /// used.
 Outcome pack_external(const Packing& packing, const char* representation) {
-  if (!packing.is_plausible() || external_size(representation, packing.count, packing.type) <= 0)
-    return {Path::Declined};
+  const int64_t size =
+      packing.is_plausible() ? external_size(representation, packing.count, packing.type) : 0;
+  if (size <= 0) return {Path::Declined};
   try {
-    const Layout layout = flatten(packing.type);
-    if (touches_device(packing, layout)) return {Path::Device};
-    return {Path::Packed, MPI_SUCCESS,
-            packing.direction == Pack ? pack_external32(layout, packing.memory, packing.count, packing.rest())
-                                      : unpack_external32(layout, packing.rest(),
-                                                          const_cast<void*>(packing.memory), packing.count)};
+    return {Path::Packed, MPI_SUCCESS, convert(packing, flatten(packing.type), size)};
   } catch (const Error& error) {
     return raise(MPI_COMM_WORLD, error);
   } catch (const std::exception&) {

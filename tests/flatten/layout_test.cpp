@@ -199,6 +199,12 @@ TEST_CASE("members make a Layout with the struct's size") {
   const Layout layout = members(&Record::corners, &Record::id, &Record::position);
   CHECK(layout.segment_list() == List{{24, 24}, {2, 2}, {8, 16}});
   CHECK((layout.lower_bound() == 0 && layout.extent() == sizeof(Record) && layout.element_count() == 9));
+  struct Tagged : Record {
+    int tag;
+  };
+  const Layout tagged = members<Tagged>(&Tagged::id, &Tagged::tag);
+  CHECK(tagged.segment_list() == List{{2, 2}, {sizeof(Record), 4}});
+  CHECK(tagged.extent() == sizeof(Tagged));
 }
 
 }  // namespace

@@ -196,6 +196,10 @@ TEST_CASE("the pointer, the size and the view follow the standard") {
   CHECK_ERROR(file.get_size(), File, "closed");
 }
 
+TEST_CASE("a decomposition cuts the long dimensions") {
+  CHECK(decompose(MPI_COMM_WORLD, {1, 84, 2}).block().count == Coordinates{1, 84 / world_size(), 2});
+}
+
 TEST_CASE("without wrapping, halo steps leave the outer ghost cells alone") {
   const Decomposition part = decompose(MPI_COMM_WORLD, {world_size(), 1}, {1, 0}, {0, 1});
   Ints cells{-1, world_rank(), -1};

@@ -65,6 +65,16 @@ TEST_CASE("views of any size are checked, and drawn small", "[views]") {
   CHECK(report.svg.size() < 40000);
 }
 
+TEST_CASE("the views of 27,000 ranks are checked whole", "[views]") {
+  const Shape global{3000, 3000, 3000};
+  std::vector<RankView> views(27000);
+  for (int64_t rank = 0; RankView & view : views)
+    view.filetype = Decomposition(global, {30, 30, 30}, rank++).owned().layout(Layout::of<int>());
+  const ViewReport::Figures figures = check_views(views).figures;
+  CHECK(figures.checked_upper == 4 * global.element_count());
+  CHECK(figures.hole_bytes + figures.overlap_bytes == 0);
+}
+
 TEST_CASE("holes at the ends of an array count, and the ends of interleaved tiles do not", "[views]") {
   const Layout type = Layout::of<int>();
   const auto holes = [](const std::vector<RankView>& views) { return check_views(views).figures.hole_bytes; };

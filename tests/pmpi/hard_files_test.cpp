@@ -115,6 +115,11 @@ TEST_CASE("MPI: a full disk is an error", "[.mount]") {
   const Ints values(1 << 20, 1);
   CHECK(is_error(MPI_File_write_at_all(file, 0, values.data(), 1 << 20, MPI_INT, MPI_STATUS_IGNORE),
                  MPI_ERR_NO_SPACE, "space"));
+  // Only the last rank writes beyond what is there, and the pointer must stay in step.
+  const int count = world_rank() == 0 ? 1 : 1 << 20;
+  CHECK(class_of(MPI_File_write_ordered(file, values.data(), count, MPI_INT, MPI_STATUS_IGNORE)) ==
+        MPI_ERR_NO_SPACE);
+  CHECK(file.ask(MPI_File_get_position_shared) == 0);
 }
 
 }  // namespace

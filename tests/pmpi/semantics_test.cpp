@@ -197,9 +197,17 @@ TEST_CASE("100,000 cycles through the MPI names keep no memory", "[.stress]") {
   const HostFile file(scratch.path(), MPI_MODE_RDWR);
   Ints values = counting(1000);
   int codes = MPI_SUCCESS;
+  const auto make_type = [](HostTypes& host, int i) {
+    return HostTypes::committed(host.make(MPI_Type_vector, 3 + (i % 41), 1, 2, MPI_INT));
+  };
+  // In some processes, MPICH 4 itself keeps 64 bytes of each committed type.
+  const int64_t kept_by_host = kept_by_cycles([&](int i) {
+    HostTypes host;
+    make_type(host, i);
+  });
   const int64_t kept = kept_by_cycles([&](int i) {
     HostTypes host;
-    MPI_Datatype type = HostTypes::committed(host.make(MPI_Type_vector, 3 + (i % 41), 1, 2, MPI_INT));
+    MPI_Datatype type = make_type(host, i);
     for (int position = 0, use = 0; use < 5; ++use)
       codes |= MPI_Pack(values.data(), 1, type, &values[100], 3600, &position, MPI_COMM_SELF);
     MPI_Request request = MPI_REQUEST_NULL;
@@ -208,9 +216,9 @@ TEST_CASE("100,000 cycles through the MPI names keep no memory", "[.stress]") {
     codes |= MPI_File_iread_at(file, 0, values.data(), 1, type, &request);
     codes |= MPI_Wait(&request, MPI_STATUS_IGNORE);
   });
-  WARN("kept " << kept << " bytes");
+  WARN("kept " << kept << " bytes, and the host alone " << kept_by_host);
   CHECK(codes == MPI_SUCCESS);
-  CHECK(kept < 65536);
+  CHECK(kept - kept_by_host < 65536);
 }
 
 TEST_CASE("the host still creates, refuses and deletes") {

@@ -8,6 +8,10 @@
 
 namespace typeflat::detail {
 
+Coverage::Coverage(std::span<const Placed> patterns) : patterns_(patterns), near_(patterns.size()) {
+  std::iota(near_.begin(), near_.end(), 0);
+}
+
 /// From the outermost loop around `offset` inwards, ending with the stretch over which nothing changes.
 void Coverage::list_periods(const Placed& pattern, int64_t offset, std::vector<Period>& out) {
   int64_t position = position_at(pattern, offset);
@@ -30,9 +34,9 @@ void Coverage::list_periods(const Placed& pattern, int64_t offset, std::vector<P
 std::optional<Coverage::Period> Coverage::joint_period(int64_t lower, int64_t upper) const {
   std::vector<Period> periods;
   std::vector<std::size_t> chosen;
-  for (const Placed& pattern : patterns_) {
+  for (const std::size_t i : near_) {
     chosen.push_back(periods.size());
-    list_periods(pattern, lower, periods);
+    list_periods(patterns_[i], lower, periods);
   }
   // The longest periods give way to those inside them, until the joint one fits twice.
   for (;;) {
@@ -68,8 +72,8 @@ int64_t Coverage::sweep(int64_t& lower, int64_t upper, int64_t runs) {
     next_segments(*pattern.node, pattern.offset, position, {&run, 1});
     if (run.offset < upper) queue.push({run, position, index});
   };
-  for (std::size_t i = 0; i < patterns_.size(); ++i) push(i, position_at(patterns_[i], lower));
-  steps_left_ -= std::ssize(patterns_);
+  for (const std::size_t i : near_) push(i, position_at(patterns_[i], lower));
+  --steps_left_;
 
   int64_t reached = lower;
   int64_t total = 0;
@@ -92,9 +96,21 @@ int64_t Coverage::sweep(int64_t& lower, int64_t upper, int64_t runs) {
 }
 
 std::optional<int64_t> Coverage::covered(int64_t lower, int64_t upper) {
+  std::vector<std::size_t> outer = std::exchange(near_, {});
+  std::ranges::copy_if(outer, std::back_inserter(near_), [&](std::size_t i) {
+    const Placed& pattern = patterns_[i];
+    return pattern.lower() < upper && pattern.upper() > lower &&
+           position_at(pattern, lower) < position_at(pattern, upper);
+  });
+  const std::optional<int64_t> total = covered_by_near(lower, upper);
+  near_ = std::move(outer);
+  return total;
+}
+
+std::optional<int64_t> Coverage::covered_by_near(int64_t lower, int64_t upper) {
   int64_t total = 0;
   // Looking for a period costs a step for each pattern, so it is done ever less often while none is found.
-  for (int64_t runs = std::ssize(patterns_); lower < upper;) {
+  for (int64_t runs = std::ssize(near_); lower < upper;) {
     if (steps_left_ <= 0) return std::nullopt;
     if (const auto joint = joint_period(lower, upper)) {
       const auto once = covered(lower, lower + joint->period);
@@ -102,7 +118,7 @@ std::optional<int64_t> Coverage::covered(int64_t lower, int64_t upper) {
       const int64_t times = (joint->end - lower) / joint->period;
       total += times * *once;
       lower += times * joint->period;
-      runs = std::ssize(patterns_);
+      runs = std::ssize(near_);
     } else {
       total += sweep(lower, upper, runs);
       runs = std::min(2 * runs, steps_left_);

@@ -9,7 +9,7 @@ namespace typeflat::detail {
 /// period.
 class Coverage {
  public:
-  explicit Coverage(std::span<const Placed> patterns) : patterns_(patterns) {}
+  explicit Coverage(std::span<const Placed> patterns);
 
   /// Within [lower, upper); nothing once the steps have run out. Ranges must come in rising order for the
   /// first faults to be the lowest.
@@ -26,10 +26,12 @@ class Coverage {
   };
   static void list_periods(const Placed& pattern, int64_t offset, std::vector<Period>& out);
   [[nodiscard]] std::optional<Period> joint_period(int64_t lower, int64_t upper) const;
+  std::optional<int64_t> covered_by_near(int64_t lower, int64_t upper);
   /// Goes run by run from `lower`, which it advances, for about `runs` of them.
   int64_t sweep(int64_t& lower, int64_t upper, int64_t runs);
 
   std::span<const Placed> patterns_;
+  std::vector<std::size_t> near_;  ///< The patterns that reach into the range asked for.
   int64_t steps_left_ = ViewReport::max_steps;
 };
 

@@ -87,7 +87,7 @@ class Survey {
     }
     if (unordered_++ == 0) first_unordered_ = index;
     const auto sorted = sort_request(*pattern.node);
-    if (sorted->overlap) note({pattern.offset + *sorted->overlap, {index, index}});
+    if (const auto& overlap = sorted->overlap) note({pattern.offset + *overlap, {index, index}});
     figures_.overlap_bytes = add(figures_.overlap_bytes, pattern.size() - sorted->file->size);
     pattern = {pattern.lower(), sorted->file};
   }
@@ -113,6 +113,7 @@ class Survey {
       int64_t selected = 0;
       for (Lane& lane : panel.lanes) lane.shares.push_back(0);
       for (std::size_t i = 0; i < patterns_.size(); ++i) {
+        if (patterns_[i].lower() >= lower + size || patterns_[i].upper() <= lower) continue;
         const int64_t bytes = position_at(patterns_[i], lower + size) - position_at(patterns_[i], lower);
         panel.lanes[i / in_lane].shares.back() += share(bytes);
         selected = add(selected, bytes);

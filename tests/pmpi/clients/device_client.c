@@ -23,6 +23,14 @@ int main(void) {
     EXPECT(packed[7] == 14 + rank);
   }
 
+  MPI_Aint done = 0;
+  MPI_Pack_external("external32", buffer, 9, spaced, &buffer[2L * COUNT], 36, &done);
+  EXPECT(values[(2 * COUNT) + 7] == (14 + rank) << 24);
+  values[14] = 0;
+  done = 0;
+  MPI_Unpack_external("external32", &buffer[2L * COUNT], 36, &done, buffer, 9, spaced);
+  EXPECT(values[14] == 14 + rank);
+
   MPI_File file = MPI_FILE_NULL;
   MPI_Status status;
   int count = 0;
