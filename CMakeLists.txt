@@ -79,6 +79,8 @@ include(lib/package/install.cmake)
 if(PROJECT_IS_TOP_LEVEL AND TARGET typeflat_fortran AND EXISTS "${fortran_wrapper}")
   set(MPI_Fortran_COMPILER ${fortran_wrapper} CACHE FILEPATH "MPI's Fortran wrapper")
   find_package(MPI QUIET COMPONENTS Fortran)
+  # The Fortran tests and examples need MPI's modules to suit this compiler.
+  set(mpi_modules_work "${MPI_Fortran_HAVE_F08_MODULE}" CACHE INTERNAL "")
 endif()
 if(BUILD_TESTING OR TYPEFLAT_BENCHMARKS)
   include(tests/debian-mpi.cmake)

@@ -29,7 +29,7 @@ target_compile_definitions(mock_device PRIVATE _GNU_SOURCE)
 target_link_libraries(mock_device PRIVATE MPI::MPI_C ${CMAKE_DL_LIBS})
 add_client(device device SOURCES device_client.c USES mock_device)
 
-if(MPI_Fortran_FOUND)
+if(mpi_modules_work)
   add_library(view_in_c STATIC clients/view_in_c.c)
   target_link_libraries(view_in_c PRIVATE MPI::MPI_C)
   foreach(binding IN ITEMS 1:mpif_h 2:use_mpi 3:use_mpi_f08)
