@@ -94,9 +94,11 @@ Listing::Listing(hid_t id)
   if (elements == 0) return;
   const H5S_sel_type type = H5Sget_select_type(dataspace);
   kind = type == H5S_SEL_POINTS ? Points : type == H5S_SEL_HYPERSLABS ? Blocks : All;
-  if (kind != All) read_bounds();
-  if (kind == Blocks && succeeded(H5Sis_regular_hyperslab(dataspace), "H5Sis_regular_hyperslab") > 0)
+  if (kind == Blocks && succeeded(H5Sis_regular_hyperslab(dataspace), "H5Sis_regular_hyperslab") > 0) {
     read_regular();
+  } else if (kind != All) {
+    read_bounds();
+  }
 }
 
 void Listing::read_bounds() {
@@ -124,6 +126,7 @@ void Listing::read_regular() {
   hsize_t described = 1;
   for (std::size_t i = 0; i < rank; ++i) described *= values[2][i] * values[3][i];
   require_consistent(elements, static_cast<int64_t>(described));
+  read_bounds();
   slab.stride = coordinates_of(values[1], rank);
   slab.count = coordinates_of(values[2], rank);
   slab.block = coordinates_of(values[3], rank);
