@@ -107,7 +107,8 @@ class Combiner {
       }
     };
     jump_to(0);
-    for (const int64_t last = std::max(a.spans.back().end(), b.spans.back().end()); index < last;) {
+    const int64_t last = std::max(a.spans.back().end(), b.spans.back().end());
+    while (index < last) {
       // Where one side has nothing and the other alone counts for nothing, the result is empty.
       if (!*left.below && (rule_ & 0b0010) == 0 && left.period == 1) {
         jump_to(left.change);
