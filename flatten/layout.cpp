@@ -1,3 +1,5 @@
+#include <mutex>
+
 #include "element_traits.hpp"
 #include "layout_data.hpp"
 #include "normalise.hpp"
@@ -46,8 +48,25 @@ Layout::Layout() {
   data_ = empty.data_;
 }
 
-Layout::Layout(Element element)
-    : Layout(make_layout({0, make_run(element.size, validated(element))}, {}, std::string(element.name()))) {}
+Layout::Layout(Element element) {
+  const auto make = [&] {
+    return make_layout({0, make_run(element.size, validated(element))}, {}, std::string(element.name()))
+        .data_;
+  };
+  // The usual elements are made once, so that their plans are too. Never destroyed, for handlers at exit.
+  struct Usual {
+    std::once_flag once;
+    const std::shared_ptr<const LayoutData>* data = nullptr;
+  };
+  static std::array<Usual, static_cast<std::size_t>(Basic::F90Integer)> usual;
+  if (element.type >= Basic::F90Integer || element != Element(element.type)) {
+    data_ = make();
+    return;
+  }
+  Usual& entry = usual[static_cast<std::size_t>(element.type)];
+  std::call_once(entry.once, [&] { entry.data = new auto(make()); });
+  data_ = *entry.data;
+}
 
 int64_t Layout::size() const { return data_->size; }
 int64_t Layout::lower_bound() const { return data_->lower; }

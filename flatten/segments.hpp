@@ -14,9 +14,10 @@ std::size_t next_segments(const Node& node, int64_t origin, int64_t& position, s
 template <class Visit>
 void for_each_batch(const Placed& pattern, int64_t begin, int64_t end, Visit visit) {
   std::array<Segment, 256> batch;
-  while (begin < end) {
+  // A short range of a long pattern must not pay for a whole batch.
+  for (std::size_t room = 8; begin < end; room = batch.size()) {
     const int64_t start = begin;
-    std::size_t filled = next_segments(*pattern.node, pattern.offset, begin, batch);
+    std::size_t filled = next_segments(*pattern.node, pattern.offset, begin, {batch.data(), room});
     if (begin > end) {
       int64_t left = end - start;
       for (filled = 0; left > batch[filled].length; ++filled) left -= batch[filled].length;

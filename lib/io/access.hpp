@@ -18,13 +18,6 @@ struct Access {
   std::vector<Array<std::byte>> buffers;  ///< Stand in for the caller's memory.
 };
 
-/// The same where both sides are contiguous.
-struct RunAccess {
-  int64_t offset = 0;
-  std::byte* data = nullptr;
-  int64_t size = 0;
-};
-
 /// One buffer and the file bytes that it maps to, in any order.
 struct Mapping {
   Layout type;

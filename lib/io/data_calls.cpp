@@ -4,14 +4,17 @@
 // OpenFile's reads, writes and file pointers.
 namespace typeflat::detail {
 
-using Prepared = std::variant<RunAccess, Access>;
+struct StretchAccess {
+  Stretch file;
+  TypedBuffer memory;
+};
+using Prepared = std::variant<StretchAccess, Access>;
 
 int64_t OpenFile::size_in_file(const Layout& type, int64_t count) const {
   return is_external() ? external32_size(type, count) : type.data().checked_size(count);
 }
 
-int64_t OpenFile::etypes_in(const Layout& type, int64_t count) const {
-  const int64_t size = size_in_file(type, count);
+int64_t OpenFile::etypes_in(int64_t size) const {
   if (size % view.etype_size() != 0)
     fail(ErrorClass::Type, "the data's ", size, " bytes are not a whole number of etypes of ",
          view.etype_size());
@@ -33,91 +36,106 @@ int64_t OpenFile::run_together(Direction direction, const Transfers::Prepare& pr
   return together_->together(direction, prepare);
 }
 
+std::optional<Stretch> OpenFile::stretch_of(int64_t first, int64_t size) const {
+  if (is_external() || !tiles_.node() || first > tiles_.node()->size - size) return std::nullopt;
+  return Stretch{&tiles_, view.origin(), first, first + size};
+}
+
 template <class Prepare>
 int64_t OpenFile::run_apart(const Call& call, Prepare prepare) {
   const Direction direction = call.direction;
-  const Scope scope = call.scope;
-  Failure failure;
-  Prepared prepared;
-  Segment hull{};
-  const auto get_ready = [&] {
-    prepared = prepare();
-    const auto* const access = std::get_if<Access>(&prepared);
-    const auto* const run = std::get_if<RunAccess>(&prepared);
-    hull = run != nullptr ? Segment{run->offset, run->size}
-                          : Segment{access->file.lower(), access->file.upper() - access->file.lower()};
-    if (direction == Pack && hull.length > 0)
-      require_within_limit(add(hull.offset, hull.length), file_size_limit());
-  };
   // What a read covers can depend on the file's size, so in atomic mode it keeps all writers out from the
   // start.
   const bool locks = is_atomic && (amode & MPI_MODE_RDONLY) == 0;
   const bool locks_first = locks && direction == Unpack;
+  int64_t lower = 0;
+  int64_t upper = locks_first ? INT64_MAX : 0;
+  Prepared prepared;
+  Failure failure;
+  const auto get_ready = [&] {
+    prepared = prepare();
+    if (direction == Unpack) return;
+    const auto bound = [&](const auto& file) {
+      if (file.size() == 0) return;
+      lower = file.lower();
+      upper = file.upper();
+      require_within_limit(upper, file_size_limit());
+    };
+    std::visit([&](const auto& access) { bound(access.file); }, prepared);
+  };
   if (!locks_first) failure.attempt(get_ready);
-  scope == Scope::Together ? group.agree(failure) : failure.rethrow();
+  const bool is_together = call.scope == Scope::Together;
+  const bool is_strict = strictness_ == Strictness::Strict;
+  const bool is_ordered = call.pointer == Pointer::Shared;
+  if (is_together && (is_strict || !is_ordered)) group.agree(failure);
   int64_t moved = 0;
   failure.attempt([&] {
     const std::lock_guard guard(alone_mutex_);
     latest_.store(alone_.get(), std::memory_order_relaxed);
-    const auto lock =
-        locks ? rendezvous->lock(direction, hull.offset, locks_first ? INT64_MAX : hull.offset + hull.length)
-              : nullptr;
+    const auto lock = locks ? rendezvous->lock(direction, lower, upper) : nullptr;
     if (locks_first) get_ready();
-    moved = std::visit([&](const auto& access) { return alone_->alone(direction, access); }, prepared);
+    const auto* const direct = std::get_if<StretchAccess>(&prepared);
+    moved = direct != nullptr ? alone_->alone(direction, direct->file, direct->memory)
+                              : alone_->alone(direction, std::get<Access>(prepared));
   });
   // As on the hosts, a failure of the file itself stays on its rank where no other depends on it.
-  const bool spreads = scope == Scope::Together &&
-                       (strictness_ == Strictness::Strict || is_atomic || call.pointer == Pointer::Shared);
-  spreads ? group.agree(failure) : failure.rethrow();
+  is_together && (is_strict || is_ordered || !has_no_exchange()) ? group.agree(failure) : failure.rethrow();
   return moved;
 }
 
-OpenFile::Turn OpenFile::take_turn(Direction direction, int64_t count, const AnyType& type, Failure failure) {
-  int64_t own = 0;
+OpenFile::Turn OpenFile::take_turn(Direction direction, const void* buffer, int64_t count,
+                                   const AnyType& type, Failure failure) {
+  struct Portion {
+    int64_t etypes;  ///< Negative after a failure.
+    int64_t seen;
+  };
+  Portion own{-1, rendezvous->furthest_seen()};
   failure.attempt([&] {
     require_mode(direction);
-    own = etypes_in(type.layout(), count);
+    const Layout layout = type.layout();
+    TypedBuffer("buffer", layout, buffer, count);
+    own.etypes = etypes_in(size_in_file(layout, count));
   });
-  int64_t through_own = 0;
-  check(MPI_Scan(&own, &through_own, 1, MPI_INT64_T, MPI_SUM, group.comm()), "MPI_Scan");
-  Tally tally;
-  tally.highest[0] = rendezvous->furthest_seen();
-  tally.highest[1] = through_own;
-  tally = group.agree(failure, tally);
-  return {tally.highest[0] + through_own - own, add(tally.highest[0], tally.highest[1])};
+  const std::vector<Portion> parts = group.gather(own);
+  if (std::ranges::min(parts, {}, &Portion::etypes).etypes < 0) group.agree(failure);
+  Turn turn{0, std::ranges::max(parts, {}, &Portion::seen).seen};
+  for (int rank = 0; const Portion& part : parts) {
+    if (rank++ == group.rank()) turn.offset = turn.end;
+    turn.end = add(turn.end, part.etypes);
+  }
+  return turn;
 }
 
 int64_t OpenFile::transfer(const Call& call, const void* buffer, int64_t count, const AnyType& type,
                            const Failure& earlier) {
   const bool is_ordered = call.pointer == Pointer::Shared && call.scope == Scope::Together;
-  const Turn turn = is_ordered ? take_turn(call.direction, count, type, earlier) : Turn{call.offset, 0};
+  const Turn turn =
+      is_ordered ? take_turn(call.direction, buffer, count, type, earlier) : Turn{call.offset, 0};
   int64_t advanced = 0;
   const auto position_for = [&](const Layout& layout, int64_t size) {
     // Open MPI lets a call end inside an etype.
     const bool may_split =
         strictness_ == Strictness::LikeHosts && !host_is_mpich && call.pointer != Pointer::Shared;
-    const int64_t etypes = may_split ? 0 : etypes_in(layout, count);
+    const int64_t etypes = may_split ? 0 : etypes_in(size);
     if (call.pointer == Pointer::Individual) return position_.fetch_add(advanced = size);
     if (call.pointer == Pointer::None || is_ordered) return position_of(turn.offset);
     TypedBuffer("buffer", layout, buffer, count);  // A bad buffer must not move the pointer.
     return position_of(rendezvous->advance(etypes));
   };
   const bool is_apart = call.scope == Scope::Alone || is_atomic || has_no_exchange();
+  std::optional<Layout> kept;  // Its plans outlive a datatype that another thread frees.
   const auto prepare = [&]() -> Prepared {
     earlier.rethrow();
     require_mode(call.direction);
     if (call.pointer == Pointer::None) require_seekable("be accessed at an offset");
-    Mapping mapping{type.layout(), buffer, count, {}};
+    const Layout& layout = kept.emplace(type.layout());
     if (strictness_ == Strictness::LikeHosts && call.direction == Unpack && view.tile().size() == 0)
-      return is_apart ? Prepared() : Access();
-    const int64_t size = size_in_file(mapping.type, count);
-    const int64_t first = position_for(mapping.type, size);
-    if (is_apart && !is_external() && view.is_contiguous()) {
-      const TypedBuffer memory("buffer", mapping.type, buffer, count);
-      const int64_t offset = add(add(view.origin(), first), size) - size;
-      if (memory.is_contiguous()) return RunAccess{offset, memory.memory(), size};
-    }
-    mapping.file = view.request(first, size);
+      return Access();
+    const int64_t size = size_in_file(layout, count);
+    const int64_t first = position_for(layout, size);
+    if (const auto stretch = is_apart ? stretch_of(first, size) : std::nullopt)
+      return StretchAccess{*stretch, {"buffer", layout, buffer, count}};
+    Mapping mapping{layout, buffer, count, view.request(first, size)};
     if (call.direction == Unpack && size > 0 && !mapping.file.node->monotonic) {
       // A read stops at the first byte that the file lacks, although later ones lie lower.
       mapping.file = view.request(first, size_before(mapping.file, storage->size()));

@@ -23,11 +23,14 @@ int64_t native_size(const NodePtr& node, int64_t size) {
 
 /// Converts the first `size` bytes of a piece's stream into its buffer, and returns what they are in memory.
 int64_t convert_read(const Mapping& piece, const std::byte* stream, int64_t size) {
+  void* const buffer = const_cast<void*>(piece.buffer);
+  if (size == external32_size(piece.type, piece.count)) {
+    unpack_external32(piece.type, {stream, as_size(size)}, buffer, piece.count);
+    return piece.type.size() * piece.count;
+  }
   const Layout all = contiguous(piece.count, piece.type);
-  const bool is_whole = size == external32_size(piece.type, piece.count);
-  const Layout part = is_whole ? all : all.slice(0, native_size(all.data().typed.node, size));
-  unpack_external32(is_whole ? piece.type : part, {stream, as_size(size)}, const_cast<void*>(piece.buffer),
-                    is_whole ? piece.count : 1);
+  const Layout part = all.slice(0, native_size(all.data().typed.node, size));
+  unpack_external32(part, {stream, as_size(size)}, buffer, 1);
   return part.size();
 }
 

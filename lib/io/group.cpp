@@ -92,14 +92,13 @@ unsigned Group::agree(const Failure& failure, std::span<const Shared> values) co
 }
 
 std::vector<int> Group::places_on_node() const {
+  if (size_ == 1) return {0};
   MPI_Comm node = MPI_COMM_NULL;
   check(MPI_Comm_split_type(comm_, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node), "MPI_Comm_split_type");
   int place = 0;
   MPI_Comm_rank(node, &place);
   MPI_Comm_free(&node);
-  std::vector<int> places(as_size(size_));
-  check(MPI_Allgather(&place, 1, MPI_INT, places.data(), 1, MPI_INT, comm_), "MPI_Allgather");
-  return places;
+  return gather(place);
 }
 
 }  // namespace typeflat::detail

@@ -79,6 +79,15 @@ class Group {
     agree(failure);
   }
 
+  /// The `own` values of all ranks.
+  template <class Value>
+  [[nodiscard]] std::vector<Value> gather(const Value& own) const {
+    std::vector<Value> all(as_size(size_));
+    check(MPI_Allgather(&own, sizeof(own), MPI_BYTE, all.data(), sizeof(own), MPI_BYTE, comm_),
+          "MPI_Allgather");
+    return all;
+  }
+
   /// For each rank, how many lower ones share its node.
   [[nodiscard]] std::vector<int> places_on_node() const;
 

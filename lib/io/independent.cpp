@@ -33,10 +33,11 @@ int64_t Independent::move_packed(Direction direction, Stretch stretch, std::byte
 
 int64_t Independent::move_staged(Direction direction, Stretch rest, const TypedBuffer& memory, Gaps gaps) {
   const int64_t piece_size = memory.piece(settings_.window, most_staged);
+  const int64_t first = rest.begin;
   std::byte* const staging = staging_.make_room(std::min(piece_size, rest.size()));
   const auto copy = [&](Direction when, int64_t begin, int64_t end) {
     const Stopwatch watch(report_.copy_seconds);
-    if (direction == when) memory.run(direction, staging, begin, end);
+    if (direction == when) memory.run(direction, staging, begin - first, end - first);
   };
   while (!rest.empty()) {
     Stretch piece = rest;
@@ -51,7 +52,7 @@ int64_t Independent::move_staged(Direction direction, Stretch rest, const TypedB
     copy(Unpack, piece.begin, rest.begin);
     if (rest.begin < piece.end) break;
   }
-  return rest.begin;
+  return rest.begin - first;
 }
 
 /// Long columns that share cache lines, such as the variables of a mesh: one pass over memory takes a few
@@ -77,7 +78,7 @@ int64_t Independent::move_transposed(Direction direction, const Stretch& request
       copy(Pack, count * rows.size());
       int64_t done = 0;
       for (int64_t column = 0; column < count && done == column * rows.size(); ++column) {
-        const int64_t begin = ((first + column) * root.unit_size) + top;
+        const int64_t begin = request.begin + ((first + column) * root.unit_size) + top;
         done += move_packed(direction, {request.pattern, request.origin, begin, begin + rows.size()},
                             staging + done, gaps);
       }

@@ -2,7 +2,6 @@
 
 #include <bit>
 #include <filesystem>
-#include <random>
 
 #include "decode.hpp"
 #include "element_traits.hpp"
@@ -25,14 +24,14 @@ void require_legal(int amode) {
 }
 
 /// In shared memory where all ranks can reach that, and otherwise beside the file.
-std::unique_ptr<Rendezvous> rendezvous_for(const std::string& path, int64_t token, int ranks,
+std::unique_ptr<Rendezvous> rendezvous_for(const std::string& path, int64_t token, const Group& group,
                                            bool is_one_node) {
-  if (ranks == 1) return std::make_unique<Rendezvous>("", false);
+  if (group.size() == 1) return std::make_unique<Rendezvous>();
+  const std::string name = "/.typeflat-" + std::to_string(token);
+  if (is_one_node) return rendezvous_in_memory("/dev/shm" + name, group.rank(), group.size());
   std::error_code ignored;
-  const std::filesystem::path folder =
-      is_one_node ? "/dev/shm"
-                  : std::filesystem::absolute(posix_name(path).value_or(path), ignored).parent_path();
-  return std::make_unique<Rendezvous>(folder / (".typeflat-" + std::to_string(token)), is_one_node);
+  return rendezvous_in_file(
+      std::filesystem::absolute(posix_name(path).value_or(path), ignored).parent_path().string() + name);
 }
 
 }  // namespace
@@ -57,22 +56,21 @@ OpenFile::OpenFile(MPI_Comm comm, const std::string& path, int mode, MPI_Info in
 
 void OpenFile::open_storage(const std::string& path, MPI_Info info) {
   const int access = amode & (MPI_MODE_RDONLY | MPI_MODE_RDWR | MPI_MODE_WRONLY);
+  const bool may_bypass_host = hints_.local != Hints::Disable;
   enum Figure : std::uint8_t { NotLocal, CannotMap, Stripe, Size, Token };
   Tally tally;
   // The first rank creates the file, so that MPI_MODE_EXCL and striping hints apply once.
   group.together([&] {
     if (group.rank() != 0) return;
-    storage = std::make_unique<Storage>(path, access | (amode & (MPI_MODE_CREATE | MPI_MODE_EXCL)), info);
+    storage = std::make_unique<Storage>(path, access | (amode & (MPI_MODE_CREATE | MPI_MODE_EXCL)), info,
+                                        may_bypass_host);
     if (!storage->is_local()) tally.highest[Stripe] = storage->stripe();
     tally.highest[Size] = (amode & MPI_MODE_APPEND) != 0 ? storage->size() : 0;
-    if (group.size() > 1) {
-      std::random_device entropy;
-      tally.highest[Token] = std::uniform_int_distribution<int64_t>()(entropy);
-    }
+    if (group.size() > 1) tally.highest[Token] = random_token();
   });
   Failure failure;
   failure.attempt([&] {
-    if (!storage) storage = std::make_unique<Storage>(path, access, info);
+    if (!storage) storage = std::make_unique<Storage>(path, access, info, may_bypass_host);
     tally.highest[NotLocal] = storage->is_local() ? 0 : 1;
     tally.highest[CannotMap] = storage->can_map() ? 0 : 1;
   });
@@ -92,7 +90,7 @@ void OpenFile::open_storage(const std::string& path, MPI_Info info) {
   surroundings_.stripe = tally.highest[Stripe];
   position_ = tally.highest[Size];
   settings_ = resolve(hints_, surroundings_);
-  rendezvous = rendezvous_for(path, tally.highest[Token], group.size(), settings_.is_one_node);
+  rendezvous = rendezvous_for(path, tally.highest[Token], group, settings_.is_one_node);
   rendezvous->restart(position_);
 }
 
@@ -184,6 +182,7 @@ void OpenFile::set_view(int64_t displacement, const AnyType& etype, const AnyTyp
                                                     Shared{"the etype's extent", etype_extent},
                                                     Shared{"the use of external32", external ? 1 : 0}});
   view = new_view.value_or(view);
+  tiles_ = Pattern(view.all_tiles());
   described = std::move(new_described);
   is_external_ = external;
   are_views_contiguous_ = is_contiguous && differing == 0;

@@ -95,12 +95,15 @@ class OpenFile {
   }
   void require_mode(Direction direction) const;
   [[nodiscard]] int64_t size_in_file(const Layout& type, int64_t count) const;
-  [[nodiscard]] int64_t etypes_in(const Layout& type, int64_t count) const;
+  [[nodiscard]] int64_t etypes_in(int64_t size) const;
   [[nodiscard]] int64_t position_of(int64_t offset) const;
   [[nodiscard]] int64_t sought(int64_t current, int64_t offset, int whence) const;
   [[nodiscard]] Access access_for(Direction direction, std::span<const Mapping> mappings) const;
-  Turn take_turn(Direction direction, int64_t count, const AnyType& type, Failure failure);
-  /// `prepare` returns an Access or a RunAccess, in a variant.
+  Turn take_turn(Direction direction, const void* buffer, int64_t count, const AnyType& type,
+                 Failure failure);
+  /// Positions [first, first + size) of the view, if it is one pattern there.
+  [[nodiscard]] std::optional<Stretch> stretch_of(int64_t first, int64_t size) const;
+  /// `prepare` returns an Access or a Stretch with its memory, in a variant.
   template <class Prepare>
   int64_t run_apart(const Call& call, Prepare prepare);
   int64_t run_together(Direction direction, const Transfers::Prepare& prepare);
@@ -113,6 +116,8 @@ class OpenFile {
   std::unique_ptr<Transfers> together_;
   std::unique_ptr<Transfers> alone_;
   std::mutex alone_mutex_;
+  Pattern tiles_{
+      view.all_tiles()};  ///< The whole view, so that an independent call needs no description of its own.
   std::atomic<const Transfers*> latest_ = nullptr;
   bool is_external_ = false;
   bool are_views_contiguous_ = true;

@@ -7,97 +7,160 @@
 
 #include <atomic>
 #include <cerrno>
+#include <span>
 #include <system_error>
 
 namespace typeflat::detail {
 namespace {
 
-void require_success(bool success, const std::string& action) {
-  if (!success) {
-    fail(ErrorClass::Io, "cannot ", action,
-         " the side file of the shared pointer and atomic mode: ", std::generic_category().message(errno));
+class SideFile {
+ public:
+  explicit SideFile(std::string path) : path_(std::move(path)) {}
+  SideFile(const SideFile&) = delete;
+  SideFile& operator=(const SideFile&) = delete;
+  ~SideFile() {
+    if (descriptor_ < 0) return;
+    close(descriptor_);
+    unlink(path_.c_str());
   }
-}
 
-bool set_lock(int descriptor, short type, int64_t start, int64_t length) {
-  struct flock range{.l_type = type, .l_whence = SEEK_SET, .l_start = start, .l_len = length, .l_pid = 0};
-  // Going to sleep and waking up takes longer than most holders do.
-  for (int tries = 0; tries < 32; ++tries) {
-    if (fcntl(descriptor, F_OFD_SETLK, &range) == 0) return true;
+  void require(bool success, const char* action) const {
+    if (success) return;
+    fail(ErrorClass::Io, "cannot ", action, ' ', path_,
+         ", the side file of the shared pointer and atomic mode: ", std::generic_category().message(errno));
   }
-  return TEMP_FAILURE_RETRY(fcntl(descriptor, F_OFD_SETLKW, &range)) == 0;
-}
+
+  int descriptor() {
+    const std::lock_guard guard(mutex_);
+    if (descriptor_ < 0) descriptor_ = open(path_.c_str(), O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
+    require(descriptor_ >= 0, "open");
+    return descriptor_;
+  }
+
+ private:
+  std::string path_;
+  std::mutex mutex_;
+  int descriptor_ = -1;
+};
+
+/// Byte 0 of the side file stands for the pointer, and byte n + 1 for byte n of the data.
+class InFile : public Rendezvous {
+ public:
+  explicit InFile(std::string path) : file_(std::move(path)) {}
+
+ private:
+  /// A `length` of 0 has no end.
+  bool set_lock(short type, int64_t start, int64_t length) {
+    struct flock range{.l_type = type, .l_whence = SEEK_SET, .l_start = start, .l_len = length, .l_pid = 0};
+    return TEMP_FAILURE_RETRY(fcntl(file_.descriptor(), F_OFD_SETLKW, &range)) == 0;
+  }
+
+  int64_t advance_shared(int64_t distance) override {
+    file_.require(set_lock(F_WRLCK, 0, 1), "lock");
+    const auto unlock = [](InFile* self) { self->set_lock(F_UNLCK, 0, 1); };
+    const std::unique_ptr<InFile, decltype(unlock)> held(this);
+    Mark stored;
+    file_.require(pread(file_.descriptor(), &stored, sizeof(stored), 0) >= 0, "read");
+    const int64_t position = advance_stored(stored, distance);
+    file_.require(pwrite(file_.descriptor(), &stored, sizeof(stored), 0) == sizeof(stored), "write");
+    return position;
+  }
+
+  void acquire(Direction direction, int64_t lower, int64_t upper) override {
+    file_.require(
+        set_lock(direction == Pack ? F_WRLCK : F_RDLCK, lower + 1, upper == INT64_MAX ? 0 : upper - lower),
+        "lock");
+  }
+  void release() override { set_lock(F_UNLCK, 1, 0); }
+
+  SideFile file_;
+};
+
+/// The side file holds a Board, and then a Claim for each rank. All zeros are a valid start.
+class InMemory : public Rendezvous {
+ public:
+  InMemory(std::string path, int rank, int ranks)
+      : file_(std::move(path)), rank_(as_size(rank)), ranks_(as_size(ranks)) {}
+  InMemory(const InMemory&) = delete;
+  InMemory& operator=(const InMemory&) = delete;
+  ~InMemory() override {
+    if (Board* const board = board_) munmap(board, length());
+  }
+
+ private:
+  struct Board {
+    int64_t is_held;
+    Mark pointer;
+    int64_t tickets;
+  };
+  /// A range that a rank holds or waits for. Conflicting ones are served by ticket, so nobody starves.
+  struct Claim {
+    int64_t lower = 0;
+    int64_t upper = 0;
+    int64_t ticket = 0;
+    bool writes = false;
+  };
+  struct LetGo {
+    void operator()(Board* board) const {
+      std::atomic_ref(board->is_held).store(0, std::memory_order_release);
+    }
+  };
+
+  [[nodiscard]] std::size_t length() const { return sizeof(Board) + (ranks_ * sizeof(Claim)); }
+  [[nodiscard]] std::span<Claim> claims(Board& board) const {
+    return {reinterpret_cast<Claim*>(&board + 1), ranks_};
+  }
+
+  Board& map() {
+    const std::lock_guard guard(mapping_);
+    if (board_ != nullptr) return *board_;
+    file_.require(fallocate(file_.descriptor(), 0, 0, static_cast<off_t>(length())) == 0, "allocate");
+    void* const address = mmap(nullptr, length(), PROT_READ | PROT_WRITE, MAP_SHARED, file_.descriptor(), 0);
+    file_.require(address != MAP_FAILED, "map");
+    return *(board_ = static_cast<Board*>(address));
+  }
+
+  std::unique_ptr<Board, LetGo> hold() {
+    Board& board = board_ != nullptr ? *board_ : map();
+    while (std::atomic_ref(board.is_held).exchange(1) != 0) sched_yield();
+    return std::unique_ptr<Board, LetGo>(&board);
+  }
+
+  int64_t advance_shared(int64_t distance) override { return advance_stored(hold()->pointer, distance); }
+
+  void acquire(Direction direction, int64_t lower, int64_t upper) override {
+    Claim own{lower, upper, 0, direction == Pack};
+    const auto goes_first = [&](const Claim& other) {
+      return other.ticket < own.ticket && other.lower < upper && lower < other.upper &&
+             (other.writes || own.writes);
+    };
+    for (;; sched_yield()) {
+      const auto board = hold();
+      if (own.ticket == 0) own.ticket = ++board->tickets;
+      claims(*board)[rank_] = own;
+      if (std::ranges::none_of(claims(*board), goes_first)) return;
+    }
+  }
+  void release() override {
+    const auto board = hold();
+    claims(*board)[rank_] = {};
+  }
+
+  SideFile file_;
+  std::size_t rank_;
+  std::size_t ranks_;
+  std::mutex mapping_;
+  std::atomic<Board*> board_ = nullptr;
+};
 
 }  // namespace
 
-Rendezvous::Lock::Lock(int descriptor, Direction direction, int64_t start, int64_t length)
-    : descriptor_(descriptor), start_(start), length_(length) {
-  require_success(set_lock(descriptor, direction == Pack ? F_WRLCK : F_RDLCK, start, length), "lock");
+std::unique_ptr<Rendezvous> rendezvous_in_memory(std::string path, int rank, int ranks) {
+  return std::make_unique<InMemory>(std::move(path), rank, ranks);
 }
 
-Rendezvous::Lock::~Lock() { set_lock(descriptor_, F_UNLCK, start_, length_); }
-
-Rendezvous::~Rendezvous() {
-  if (descriptor_ < 0) return;
-  if (mapped_ != nullptr) munmap(mapped_, sizeof(Record));
-  close(descriptor_);
-  unlink(path_.c_str());
-}
-
-int Rendezvous::descriptor() {
-  if (descriptor_ < 0) descriptor_ = open(path_.c_str(), O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
-  if (descriptor_ < 0) require_success(false, "open " + path_ + ",");
-  return descriptor_;
-}
-
-int64_t Rendezvous::advance(Record& record, int64_t distance) {
-  const int64_t position = record.epoch >= epoch_ ? record.position : seen_;
-  record.position = seen_ = add(position, distance);
-  record.epoch = std::max(record.epoch, epoch_);
-  return position;
-}
-
-int64_t Rendezvous::advance_mapped(int64_t distance) {
-  if (mapped_ == nullptr) {
-    require_success(fallocate(descriptor(), 0, 0, sizeof(Record)) == 0, "allocate");
-    void* const address = mmap(nullptr, sizeof(Record), PROT_READ | PROT_WRITE, MAP_SHARED, descriptor_, 0);
-    require_success(address != MAP_FAILED, "map");
-    mapped_ = static_cast<Record*>(address);
-  }
-  const std::atomic_ref is_held(mapped_->is_held);
-  while (is_held.exchange(1) != 0) sched_yield();
-  const auto release = [&](Record*) { is_held = 0; };
-  return advance(*std::unique_ptr<Record, decltype(release)>(mapped_, release), distance);
-}
-
-int64_t Rendezvous::advance(int64_t distance) {
-  const std::lock_guard guard(mutex_);
-  if (path_.empty()) return std::exchange(seen_, add(seen_, distance));
-  if (maps_) return advance_mapped(distance);
-  const Lock held(descriptor(), Pack, 0, 1);
-  Record record;
-  require_success(pread(descriptor_, &record, sizeof(record), 0) >= 0, "read");
-  const int64_t position = advance(record, distance);
-  require_success(pwrite(descriptor_, &record, sizeof(record), 0) == sizeof(record), "write");
-  return position;
-}
-
-int64_t Rendezvous::furthest_seen() {
-  const std::lock_guard guard(mutex_);
-  return seen_;
-}
-
-void Rendezvous::restart(int64_t position) {
-  const std::lock_guard guard(mutex_);
-  ++epoch_;
-  seen_ = position;
-}
-
-std::unique_ptr<Rendezvous::Lock> Rendezvous::lock(Direction direction, int64_t lower, int64_t upper) {
-  if (path_.empty() || lower >= upper) return nullptr;
-  const int side_file = (std::lock_guard(mutex_), descriptor());
-  // Byte 0 stands for the pointer.
-  return std::make_unique<Lock>(side_file, direction, lower + 1, upper == INT64_MAX ? 0 : upper - lower);
+std::unique_ptr<Rendezvous> rendezvous_in_file(std::string path) {
+  return std::make_unique<InFile>(std::move(path));
 }
 
 }  // namespace typeflat::detail

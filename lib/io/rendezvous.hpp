@@ -8,59 +8,70 @@
 namespace typeflat::detail {
 
 /// What the ranks of one open share without waiting for each other: the shared file pointer, and the locks of
-/// atomic mode. Both live in a small side file, which is made when an independent call first needs it.
+/// atomic mode. This class serves a rank that is alone; those derived from it meet in a small side file.
 class Rendezvous {
  public:
-  /// A byte range, held for a scope.
-  class Lock {
-   public:
-    /// A `length` of 0 has no end. Only readers share a range.
-    Lock(int descriptor, Direction direction, int64_t start, int64_t length);
-    Lock(const Lock&) = delete;
-    Lock& operator=(const Lock&) = delete;
-    ~Lock();
-
-   private:
-    int descriptor_;
-    int64_t start_;
-    int64_t length_;
+  struct Unlock {
+    void operator()(Rendezvous* rendezvous) const { rendezvous->release(); }
   };
+  using Lock = std::unique_ptr<Rendezvous, Unlock>;
 
-  /// A rank that is alone needs no `path`. Ranks on one node map the file.
-  Rendezvous(std::string path, bool maps) : path_(std::move(path)), maps_(maps) {}
+  Rendezvous() = default;
   Rendezvous(const Rendezvous&) = delete;
   Rendezvous& operator=(const Rendezvous&) = delete;
-  /// Removes the side file, so every rank must be done with it.
-  ~Rendezvous();
+  /// Removes any side file, so every rank must be done with it.
+  virtual ~Rendezvous() = default;
 
   /// Advances the pointer, and returns where it was.
-  int64_t advance(int64_t distance);
+  int64_t advance(int64_t distance) {
+    const std::lock_guard guard(mutex_);
+    return advance_shared(distance);
+  }
   /// The highest of this over all ranks is the pointer.
-  [[nodiscard]] int64_t furthest_seen();
+  [[nodiscard]] int64_t furthest_seen() {
+    const std::lock_guard guard(mutex_);
+    return seen_.position;
+  }
   /// Sets the pointer. Every rank calls it alike, once all have entered a collective call.
-  void restart(int64_t position);
+  void restart(int64_t position) {
+    const std::lock_guard guard(mutex_);
+    seen_ = {seen_.epoch + 1, position};
+  }
 
-  /// Locks the data file's bytes [lower, upper) against the other ranks.
-  [[nodiscard]] std::unique_ptr<Lock> lock(Direction direction, int64_t lower, int64_t upper);
+  /// Locks the data file's bytes [lower, upper) against the other ranks. Only readers share a byte. A rank
+  /// holds one lock at a time.
+  [[nodiscard]] Lock lock(Direction direction, int64_t lower, int64_t upper) {
+    if (lower >= upper) return nullptr;
+    acquire(direction, lower, upper);
+    return Lock(this);
+  }
 
- private:
-  struct Record {
-    int64_t epoch = 0;
+ protected:
+  struct Mark {
+    int64_t epoch = 0;  ///< Counts restarts, which so outdate the stored pointer without touching it.
     int64_t position = 0;
-    int64_t is_held = 0;  ///< The lock on a mapped record.
   };
 
-  int descriptor();
-  int64_t advance(Record& record, int64_t distance);
-  int64_t advance_mapped(int64_t distance);
+  /// Advances a `stored` pointer that no other rank is using.
+  int64_t advance_stored(Mark& stored, int64_t distance) {
+    const int64_t position = stored.epoch >= seen_.epoch ? stored.position : seen_.position;
+    stored.position = seen_.position = add(position, distance);
+    stored.epoch = std::max(stored.epoch, seen_.epoch);
+    return position;
+  }
 
-  std::string path_;
-  bool maps_;
-  Record* mapped_ = nullptr;
+ private:
+  virtual int64_t advance_shared(int64_t distance) { return advance_stored(seen_, distance); }
+  virtual void acquire(Direction /*direction*/, int64_t /*lower*/, int64_t /*upper*/) {}
+  virtual void release() {}
+
   std::mutex mutex_;
-  int descriptor_ = -1;
-  int64_t epoch_ = 1;  ///< Counts restarts, which so outdate the stored pointer without touching it.
-  int64_t seen_ = 0;
+  Mark seen_{1, 0};
 };
+
+/// For ranks on one node, which map the file at `path`. Both make it when an independent call first needs it.
+std::unique_ptr<Rendezvous> rendezvous_in_memory(std::string path, int rank, int ranks);
+/// For ranks anywhere, which take `fcntl` locks on it.
+std::unique_ptr<Rendezvous> rendezvous_in_file(std::string path);
 
 }  // namespace typeflat::detail

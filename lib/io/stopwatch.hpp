@@ -7,16 +7,20 @@ namespace typeflat::detail {
 /// Adds the length of its scope to a total.
 class Stopwatch {
  public:
+  /// Reading the clock shows in a small call, so the drop-in, which has no use for the totals, turns it off.
+  static inline bool is_enabled = true;
+
   explicit Stopwatch(double& seconds) : seconds_(seconds) {}
   Stopwatch(const Stopwatch&) = delete;
   Stopwatch& operator=(const Stopwatch&) = delete;
   ~Stopwatch() {
-    seconds_ += std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+    if (is_enabled) seconds_ += std::chrono::duration<double>(Clock::now() - start_).count();
   }
 
  private:
+  using Clock = std::chrono::steady_clock;
   double& seconds_;
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  Clock::time_point start_ = is_enabled ? Clock::now() : Clock::time_point();
 };
 
 }  // namespace typeflat::detail

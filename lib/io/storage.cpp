@@ -18,8 +18,6 @@ namespace typeflat::detail {
 namespace {
 
 constexpr int64_t largest_call = int64_t{1} << 30;
-/// Up to this size, the host's own cost shows, and a local file is reached without it.
-constexpr int64_t largest_own_call = 65536;
 constexpr int populate_write = 23;  // MADV_POPULATE_WRITE, which older headers lack.
 
 std::optional<ErrorClass> class_of_errno(int number) {
@@ -57,47 +55,59 @@ class ErrorsReturn {
 
 }  // namespace
 
-Storage::Storage(std::string path, int amode, MPI_Info info) : path_(std::move(path)) {
+Storage::Storage(std::string path, int amode, MPI_Info info, bool may_bypass_host) : path_(std::move(path)) {
+  // Creating a file, reading a driver's prefix and explaining a refusal are left to the host.
+  if ((amode & MPI_MODE_EXCL) == 0 && path_.find(':') == std::string::npos)
+    probe(path_, amode, may_bypass_host);
+  if (is_own()) return;
   const ErrorsReturn quiet;
   errno = 0;
   check_call(MPI_File_open(private_self(), path_.c_str(), amode, info, &host_), "open");
   MPI_File_set_errhandler(host_, MPI_ERRORS_RETURN);
+  if (const std::optional<std::string> name = posix_name(path_)) probe(*name, amode, may_bypass_host);
+}
+
+void Storage::probe(const std::string& name, int amode, bool may_bypass_host) {
   struct statfs system{};
-  const std::optional<std::string> name = posix_name(path_);
-  if (!name || statfs(name->c_str(), &system) != 0) return;
+  if (statfs(name.c_str(), &system) != 0) return;
   const auto type = static_cast<std::uint32_t>(system.f_type);
   const bool maps_safely = type == EXT4_SUPER_MAGIC || type == XFS_SUPER_MAGIC || type == TMPFS_MAGIC;
   constexpr std::uint32_t zfs_magic = 0x2fc12fc1;
   is_local_ = maps_safely || type == BTRFS_SUPER_MAGIC || type == F2FS_SUPER_MAGIC ||
               type == OVERLAYFS_SUPER_MAGIC || type == zfs_magic;
-  if (maps_safely)
-    descriptor_ = open(name->c_str(), ((amode & MPI_MODE_RDONLY) != 0 ? O_RDONLY : O_RDWR) | O_CLOEXEC);
-  can_map_ = descriptor_ >= 0 && (amode & MPI_MODE_RDONLY) == 0;
+  const bool writes = (amode & MPI_MODE_RDONLY) == 0;
+  if (maps_safely && may_bypass_host)
+    descriptor_ = open(name.c_str(), (writes ? O_RDWR : O_RDONLY) | O_CLOEXEC);
+  can_map_ = is_own() && writes;
 }
 
 Storage::~Storage() {
   if (has_mapped_) fsync(descriptor_);
-  if (descriptor_ >= 0) ::close(descriptor_);
+  if (is_own()) ::close(descriptor_);
   if (host_ != MPI_FILE_NULL && !is_finalized()) MPI_File_close(&host_);
 }
 
 void Storage::check_call(int code, const char* action) const {
   if (code == MPI_SUCCESS) return;
+  check_system(!class_of_errno(errno), action);
+  fail_as_host(code, std::string(action) + " of \"" + path_ + '"');
+}
+
+void Storage::check_system(bool succeeded, const char* action) const {
+  if (succeeded) return;
   const int number = errno;
-  const std::string what = std::string(action) + " of \"" + path_ + '"';
-  if (const auto error_class = class_of_errno(number))
-    fail(*error_class, what, " failed: ", std::generic_category().message(number));
-  fail_as_host(code, what);
+  fail(class_of_errno(number).value_or(ErrorClass::Io), action, " of \"", path_,
+       "\" failed: ", std::generic_category().message(number));
 }
 
 int64_t Storage::move_once(bool writes, int64_t offset, std::byte* data, int64_t size) {
   const char* const action = writes ? "write" : "read";
   errno = 0;
-  if (descriptor_ >= 0 && size <= largest_own_call) {
+  if (is_own()) {
     const int64_t moved = TEMP_FAILURE_RETRY(writes ? pwrite(descriptor_, data, as_size(size), offset)
                                                     : pread(descriptor_, data, as_size(size), offset));
     if (writes) is_dirty_.store(true, std::memory_order_release);
-    if (moved < 0 || (moved == 0 && writes)) check_call(MPI_ERR_IO, action);
+    check_system(moved > 0 || (moved == 0 && !writes), action);
     return moved;
   }
   MPI_Status status{};
@@ -121,19 +131,20 @@ int64_t Storage::move(bool writes, int64_t offset, std::byte* data, int64_t size
   return done;
 }
 
-std::string Storage::hint(const char* key) const {
+int64_t Storage::stripe() const {
   MPI_Info info = MPI_INFO_NULL;
   check(MPI_File_get_info(host_, &info), "MPI_File_get_info");
-  std::string value = hint_in(info, key);
+  const std::string value = hint_in(info, "striping_unit");
   MPI_Info_free(&info);
-  return value;
-}
-
-int64_t Storage::stripe() const {
-  return std::max<int64_t>(std::strtoll(hint("striping_unit").c_str(), nullptr, 10), 0);
+  return std::max<int64_t>(std::strtoll(value.c_str(), nullptr, 10), 0);
 }
 
 int64_t Storage::size() const {
+  if (is_own()) {
+    const int64_t end = lseek(descriptor_, 0, SEEK_END);
+    check_system(end >= 0, "size query");
+    return end;
+  }
   MPI_Offset size = 0;
   errno = 0;
   check_call(MPI_File_get_size(host_, &size), "size query");
@@ -170,37 +181,41 @@ bool Storage::write_mapped(int64_t offset, int64_t size, const std::function<voi
 
 void Storage::resize(int64_t size) {
   errno = 0;
-  check_call(MPI_File_set_size(host_, size), "resizing");
+  if (!is_own()) return check_call(MPI_File_set_size(host_, size), "resizing");
+  check_system(TEMP_FAILURE_RETRY(ftruncate(descriptor_, size)) == 0, "resizing");
+  is_dirty_ = true;
 }
 
 void Storage::preallocate(int64_t size) {
   errno = 0;
-  if (size == 0 || (can_map_ && fallocate(descriptor_, 0, 0, size) == 0)) return;
-  check_call(class_of_errno(errno) ? MPI_ERR_IO : MPI_File_preallocate(host_, size), "preallocation");
+  if (size == 0) return;
+  if (!is_own()) return check_call(MPI_File_preallocate(host_, size), "preallocation");
+  errno = posix_fallocate(descriptor_, 0, size);
+  check_system(errno == 0, "preallocation");
+  is_dirty_ = true;
 }
 
 void Storage::set_info(MPI_Info info) {
-  if (info != MPI_INFO_NULL) check(MPI_File_set_info(host_, info), "MPI_File_set_info");
+  if (!is_own() && info != MPI_INFO_NULL) check(MPI_File_set_info(host_, info), "MPI_File_set_info");
 }
 
-/// The host flushes only what it wrote itself.
 void Storage::flush_own() {
   is_dirty_ = has_mapped_ = false;
-  if (fsync(descriptor_) != 0) check_call(MPI_ERR_IO, "sync");
+  check_system(fsync(descriptor_) == 0, "sync");
 }
 
 void Storage::sync() {
-  if (is_dirty_ || has_mapped_) flush_own();
   errno = 0;
-  check_call(MPI_File_sync(host_), "sync");
+  if (!is_own()) return check_call(MPI_File_sync(host_), "sync");
+  if (is_dirty_ || has_mapped_) flush_own();
 }
 
 void Storage::close() {
   if (has_mapped_) flush_own();
-  if (descriptor_ >= 0) ::close(std::exchange(descriptor_, -1));
+  if (is_own()) check_system(::close(std::exchange(descriptor_, -1)) == 0, "close");
   errno = 0;
   MPI_File host = std::exchange(host_, MPI_FILE_NULL);
-  check_call(MPI_File_close(&host), "close");
+  if (host != MPI_FILE_NULL) check_call(MPI_File_close(&host), "close");
 }
 
 void Storage::remove() const {

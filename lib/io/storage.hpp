@@ -10,19 +10,19 @@
 
 namespace typeflat::detail {
 
-/// This rank's handles on a file. Nothing here is collective: the host's handle is this rank's alone, with a
-/// view of plain bytes, so that a failure cannot leave another rank waiting inside the host.
+/// This rank's way to a file: a descriptor on ext4, XFS and tmpfs, where the host would only add its own
+/// cost, and otherwise a handle of the host's. Nothing here is collective: that handle is this rank's alone,
+/// with a view of plain bytes, so that a failure cannot leave another rank waiting inside the host.
 class Storage {
  public:
-  Storage(std::string path, int amode, MPI_Info info);
+  Storage(std::string path, int amode, MPI_Info info, bool may_bypass_host);
   Storage(const Storage&) = delete;
   Storage& operator=(const Storage&) = delete;
   ~Storage();
 
   [[nodiscard]] bool is_local() const { return is_local_; }
   [[nodiscard]] bool can_map() const { return can_map_; }
-  /// The value that the host reports, or "".
-  [[nodiscard]] std::string hint(const char* key) const;
+
   /// The stripe size that the host reports, or 0.
   [[nodiscard]] int64_t stripe() const;
   [[nodiscard]] int64_t size() const;
@@ -47,11 +47,14 @@ class Storage {
   void remove() const;
 
  private:
+  void probe(const std::string& name, int amode, bool may_bypass_host);
+  [[nodiscard]] bool is_own() const { return descriptor_ >= 0; }
   void flush_own();
   int64_t move(bool writes, int64_t offset, std::byte* data, int64_t size, IoReport& report);
   int64_t move_once(bool writes, int64_t offset, std::byte* data, int64_t size);
   /// Throws unless `code` is success, with the cause from `errno` where that tells more than the host.
   void check_call(int code, const char* action) const;
+  void check_system(bool succeeded, const char* action) const;
 
   std::string path_;
 

@@ -1,6 +1,8 @@
 #include "system.hpp"
 
+#include <sys/random.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -15,9 +17,15 @@ std::optional<std::string> posix_name(const std::string& path) {
   return bare_exists ? path.substr(end + 1) : path;
 }
 
+int64_t random_token() {
+  int64_t token = 0;
+  if (getentropy(&token, sizeof(token)) != 0) fail(ErrorClass::Other, "the system has no random bytes");
+  return token & INT64_MAX;
+}
+
 int64_t file_size_limit() {
   rlimit limit{};
-  getrlimit(RLIMIT_FSIZE, &limit);
+  syscall(SYS_getrlimit, RLIMIT_FSIZE, &limit);  // The C library takes prlimit, at twice the cost.
   return static_cast<int64_t>(std::min<rlim_t>(limit.rlim_cur, INT64_MAX));
 }
 

@@ -101,17 +101,13 @@ std::optional<int64_t> Transfers::exchange(Direction direction, const Overview& 
   return result.bytes;
 }
 
-int64_t Transfers::alone(Direction direction, const RunAccess& run) {
-  const auto [offset, data, size] = run;
+int64_t Transfers::alone(Direction direction, const Stretch& request, const TypedBuffer& memory) {
   report_ = {};
-  if (direction == Unpack) return report_.bytes = storage_.read(offset, data, size, report_);
-  storage_.write(offset, data, size, report_);
-  return report_.bytes = size;
+  return report_.bytes = independent_.run(direction, request, memory, Gaps::Foreign);
 }
 
 int64_t Transfers::alone(Direction direction, const Access& access) {
-  report_ = {};
-  const int64_t moved = independent_.run(direction, request_for(access.file), access.memory, Gaps::Foreign);
+  const int64_t moved = alone(direction, request_for(access.file), access.memory);
   return report_.bytes = access.finish ? access.finish(moved) : moved;
 }
 

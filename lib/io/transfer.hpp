@@ -25,7 +25,7 @@ class Transfers {
   int64_t alone(Direction direction, const Access& access);
   int64_t together(Direction direction, const Prepare& prepare);
 
-  int64_t alone(Direction direction, const RunAccess& run);
+  int64_t alone(Direction direction, const Stretch& request, const TypedBuffer& memory);
 
   /// For when the settings have changed.
   void forget_plan() { plan_.reset(); }

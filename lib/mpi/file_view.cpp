@@ -7,23 +7,23 @@
 namespace typeflat::detail {
 namespace {
 
-/// Whether some element starts below the one before it.
+/// Whether some run starts below the one before it. The standard speaks of elements, but MPICH reads through
+/// a run that starts inside the one before.
 bool decreases(const Node& root) {
   constexpr int64_t broken = INT64_MIN;
-  const auto last_element_of = [](const Node& node, const auto& last_of) -> int64_t {
-    if (node.is_run()) return node.size - node.element.size;
+  const auto last_start_of = [](const Node& node, const auto& last_of) -> int64_t {
+    if (node.is_run()) return 0;
     int64_t last = 0;
     // The first two entries of a loop speak for all.
     const int64_t checked = node.kind == Kind::Repeat ? 2 : node.count;
     for (int64_t i = 0; i < checked; ++i) {
-      const int64_t inner =
-          node.child_of(i) ? last_of(*node.child_of(i)) : node.size_of(i) - node.element.size;
+      const int64_t inner = node.child_of(i) ? last_of(*node.child_of(i)) : 0;
       if (inner == broken || node.offset_of(i) < last) return broken;
       last = node.offset_of(i) + inner;
     }
     return last + ((node.count - checked) * node.stride);
   };
-  return fold<int64_t>(root, last_element_of) == broken;
+  return fold<int64_t>(root, last_start_of) == broken;
 }
 
 void require_legal(const Layout& filetype, int64_t etype_size, bool writable) {
@@ -81,6 +81,13 @@ Placed FileView::request(int64_t position, int64_t size) const {
   const int64_t start = add(origin_, multiply(position / tile.size, tile.extent));
   return slice(checked({start, make_repeat(divide_up(end, tile.size), tile.extent, tile.bytes.node)}), begin,
                end, Typing::Bytes);
+}
+
+NodePtr FileView::all_tiles() const {
+  const LayoutData& tile = tile_.data();
+  if (tile.size == 0 || !tile.bytes.node->monotonic || tile.bytes.node->last_end > tile.extent)
+    return nullptr;
+  return make_repeat((INT64_MAX - origin_) / tile.extent, tile.extent, tile.bytes.node);
 }
 
 int64_t FileView::end_position(int64_t file_size) const {

@@ -26,6 +26,8 @@ class FileView {
   [[nodiscard]] int64_t offset_at(int64_t position) const;
   /// The `size` bytes from `position` on, at their file offsets, as a byte form.
   [[nodiscard]] Placed request(int64_t position, int64_t size) const;
+  /// As many tiles as offsets allow, from `origin()`, as a byte form. Null unless that is monotonic.
+  [[nodiscard]] NodePtr all_tiles() const;
   /// The first position that a file of `file_size` bytes does not hold.
   [[nodiscard]] int64_t end_position(int64_t file_size) const;
 

@@ -3,6 +3,7 @@
 #include "file_control.hpp"
 #include "opening.hpp"
 #include "packing.hpp"
+#include "stopwatch.hpp"
 
 // What the shim looks up in the engine.
 namespace typeflat::pmpi {
@@ -30,6 +31,8 @@ using Binding = std::pair<std::string_view, Function (*)(Function)>;
 #define BINDING(name, ...) \
   Binding{"PMPI_" #name, Entry<decltype(PMPI_##name), __VA_ARGS__, __COUNTER__>::bind},
 constexpr std::array bindings{TYPEFLAT_CALLS(BINDING)};
+
+[[gnu::constructor]] void stop_timing() { Stopwatch::is_enabled = false; }
 
 }  // namespace
 

@@ -9,12 +9,14 @@ namespace {
 
 bool is_writable(const OpenFile& file) { return (file.amode & MPI_MODE_RDONLY) == 0; }
 
-void note_keys(MPI_Info info, std::set<std::string>& keys) {
+/// Calls `visit(key)` for each hint.
+template <class Visit>
+void for_each_key(MPI_Info info, Visit visit) {
   int count = 0;
   if (info != MPI_INFO_NULL) MPI_Info_get_nkeys(info, &count);
   std::array<char, MPI_MAX_INFO_KEY + 1> key{};
   for (int i = 0; i < count; ++i) {
-    if (MPI_Info_get_nthkey(info, i, key.data()) == MPI_SUCCESS) keys.insert(key.data());
+    if (MPI_Info_get_nthkey(info, i, key.data()) == MPI_SUCCESS) visit(key.data());
   }
 }
 
@@ -62,7 +64,7 @@ int set_view(decltype(&PMPI_File_set_view) host, MPI_File handle, MPI_Offset dis
     }
     if (file->left_to_host && is_writable(open)) MPI_File_sync(handle);
     file->left_to_host.reset();
-    note_keys(info, file->view_hints);
+    for_each_key(info, [&](const char* key) { file->view_hints[key] = hint_in(info, key); });
     file->etype = {etype, open.is_external()};
     file->filetype = {filetype, open.is_external()};
   });
@@ -85,7 +87,11 @@ int set_info(decltype(&PMPI_File_set_info) host, MPI_File handle, MPI_Info info)
   FileState* const file = state_of(handle);
   const int hosts = host(handle, info);
   if (file == nullptr || !file->open) return hosts;
-  const int own = guarded(handle, [&] { file->open->set_info(hosts == MPI_SUCCESS ? info : MPI_INFO_NULL); });
+  const int own = guarded(handle, [&] {
+    MPI_Info accepted = hosts == MPI_SUCCESS ? info : MPI_INFO_NULL;
+    file->open->set_info(accepted);
+    for_each_key(accepted, [&](const char* key) { file->view_hints.erase(key); });
+  });
   return hosts != MPI_SUCCESS ? hosts : own;
 }
 
@@ -94,9 +100,9 @@ int get_info(decltype(&PMPI_File_get_info) host, MPI_File handle, MPI_Info* info
   const int code = host(handle, info);
   if (code != MPI_SUCCESS || file == nullptr || file->left_to_host) return code;
   return guarded(handle, [&] {
-    for (const std::string& key : file->view_hints) {
-      const std::string value = file->open->storage->hint(key.c_str());
-      if (!value.empty()) MPI_Info_set(*info, key.c_str(), value.c_str());
+    for (const auto& [key, value] : file->view_hints) {
+      const bool host_knows_it = !hint_in(*info, key.c_str()).empty();
+      if (host_knows_it && !value.empty()) MPI_Info_set(*info, key.c_str(), value.c_str());
     }
     Hints hints = file->open->hints();
     hints.cb_nodes = std::min<int64_t>(hints.cb_nodes, file->open->group.size());

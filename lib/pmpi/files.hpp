@@ -1,6 +1,6 @@
 #pragma once
 
-#include <set>
+#include <map>
 
 #include "errors.hpp"
 #include "open_file.hpp"
@@ -35,7 +35,7 @@ struct FileState {
     std::string path;
   };
   std::unique_ptr<Later> later;
-  std::set<std::string> view_hints;  ///< Keys that the host's handle has not seen.
+  std::map<std::string, std::string> view_hints;  ///< Which the host's handle has not seen.
   ViewType etype;
   ViewType filetype;
   std::optional<int64_t> split_bytes;  ///< Of a split collective that has begun.

@@ -140,7 +140,10 @@ TEST_CASE("filetypes are legal or say why not") {
   Ints values(4);
   reader.read_all(values.data(), 4, MPI_INT);
   CHECK(values == Ints{0, 1, 1, 2});
-  CHECK_ERROR(reader.set_view(0, MPI_INT, hindexed({3, 1}, {0, 4}, type)), Type, "decrease");
+  reader.set_view(0, MPI_INT, hindexed({3, 1}, {0, 4}, type));
+  reader.read_all(values.data(), 4, MPI_INT);
+  CHECK(values == Ints{0, 1, 2, 1});
+  CHECK_ERROR(reader.set_view(0, MPI_INT, hindexed({1, 3}, {4, 0}, type)), Type, "decrease");
 
   File file(MPI_COMM_SELF, scratch.path(), MPI_MODE_RDWR);
   CHECK_ERROR(file.set_view(0, MPI_INT, overlapping), Type, "overlaps");

@@ -16,10 +16,14 @@ class HostTypes {
 
   /// Calls a constructor, with vectors in place of its arrays. The type is not committed.
   template <class Constructor, class... Arguments>
-  MPI_Datatype make(Constructor constructor, const Arguments&... arguments) {
+  static Datatype owned(Constructor constructor, const Arguments&... arguments) {
     MPI_Datatype type = MPI_DATATYPE_NULL;
     constructor(pass(arguments)..., &type);
-    return types_.emplace_back(type).get();
+    return Datatype(type);
+  }
+  template <class Constructor, class... Arguments>
+  MPI_Datatype make(Constructor constructor, const Arguments&... arguments) {
+    return types_.emplace_back(owned(constructor, arguments...)).get();
   }
   /// Also records the host's bounds in every node of `recipe`.
   MPI_Datatype make(Recipe& recipe);
