@@ -1,46 +1,161 @@
-! The Fortran module's calls, for the benchmarks in C++ to time.
+! The Fortran module's calls, for the benchmarks in C++ to time. fortran_calls.hpp describes them.
 module fortran_calls
   use, intrinsic :: iso_c_binding
   use typeflat
   implicit none
 
+  enum, bind(c)
+    enumerator :: close_file, seek, get_size, set_size, sync
+  end enum
+  enum, bind(c)
+    enumerator :: form_all, form_at, form_at_all, form_ordered
+  end enum
+  enum, bind(c)
+    enumerator :: do_pack, do_unpack, pack_external, unpack_external, combine, copy, fill, stage, box_copy, &
+        box_fill, list, flatten, to_datatype, from_segments, subarray, hyperslab
+  end enum
+
+  type, bind(c) :: operands
+    type(c_ptr) :: memory, other, packed, segments, layout, element
+    integer(c_int64_t) :: count, bytes, segment_count, sizes(3), counts(3), starts(3), result
+    integer(c_int) :: datatype, op
+  end type
+
+  interface
+    subroutine free_fortran_type(datatype) bind(c)
+      import c_int
+      integer(c_int), value :: datatype
+    end subroutine
+  end interface
+
 contains
 
-  integer(c_int) function fortran_pack(calls, unpacks, memory, count, handle, packed, bytes) result(ierror) bind(c)
-    integer(c_int64_t), value :: calls, count, bytes
-    logical(c_bool), value :: unpacks
-    integer(c_int8_t) :: memory(1), packed(1)
-    type(c_ptr), value :: handle
+  integer(c_int) function fortran_repeat(operation, calls, o) result(ierror) bind(c)
+    integer(c_int8_t), value :: operation
+    integer(c_int64_t), value :: calls
+    type(operands), intent(inout) :: o
+    integer(c_int64_t), parameter :: ones(3) = 1, word = 8
+    integer(c_int8_t), pointer, contiguous :: memory(:), other(:), packed(:)
+    type(typeflat_segment), pointer, contiguous :: segments(:)
+    type(typeflat_layout) :: layout, element, made
+    type(typeflat_staged) :: staged
     integer(c_int64_t) :: i, position
+    integer :: datatype
+    call c_f_pointer(o%memory, memory, [1])
+    call c_f_pointer(o%other, other, [1])
+    call c_f_pointer(o%packed, packed, [1])
+    call c_f_pointer(o%segments, segments, [o%segment_count])
+    layout%handle = o%layout
+    element%handle = o%element
     ierror = 0
     do i = 1, calls
       position = 0
-      if (unpacks) then
-        call typeflat_unpack(packed, bytes, position, memory, count, typeflat_layout(handle), ierror)
-      else
-        call typeflat_pack(memory, count, typeflat_layout(handle), packed, bytes, position, ierror)
-      end if
+      select case (int(operation))
+      case (do_pack)
+        call typeflat_pack(memory, o%count, layout, packed, o%bytes, position, ierror)
+      case (do_unpack)
+        call typeflat_unpack(packed, o%bytes, position, memory, o%count, layout, ierror)
+      case (pack_external)
+        call typeflat_pack_external32(memory, o%count, layout, packed, o%bytes, position, ierror)
+      case (unpack_external)
+        call typeflat_unpack_external32(packed, o%bytes, position, memory, o%count, layout, ierror)
+      case (combine)
+        call typeflat_unpack_combine(packed, o%bytes, position, memory, o%count, layout, o%op, ierror)
+      case (copy)
+        call typeflat_copy(memory, o%count, layout, other, o%count, layout, ierror)
+      case (fill)
+        call typeflat_fill(memory, o%count, layout, packed, ones(1), ierror)
+      case (stage)
+        call typeflat_stage(memory, o%count, o%datatype, staged, ierror)
+        o%result = staged%count
+        call typeflat_staged_free(staged, ierror)
+      case (box_copy)
+        call typeflat_box_copy(3, o%counts, word, memory, o%sizes, o%starts, other, o%sizes, ones, ierror)
+      case (box_fill)
+        call typeflat_box_fill(3, o%counts, word, packed, memory, o%sizes, o%starts, ierror)
+      case (list)
+        call typeflat_layout_next_segments(layout, o%count, position, o%segment_count, segments, o%result, ierror)
+      case (to_datatype)
+        call typeflat_layout_to_datatype(layout, datatype, ierror)
+        call free_fortran_type(datatype)
+      case (flatten)
+        call typeflat_flatten(o%datatype, made, ierror)
+        call measure_and_free()
+      case (from_segments)
+        call typeflat_layout_from_segments(o%segment_count, segments, made, ierror)
+        call measure_and_free()
+      case (subarray)
+        call typeflat_layout_subarray(3, o%sizes, o%counts, o%starts, element, made, ierror)
+        call measure_and_free()
+      case (hyperslab)
+        call typeflat_layout_hyperslab(3, o%sizes, o%starts, ones, o%counts, ones, element, made, ierror)
+        call measure_and_free()
+      end select
     end do
+  contains
+    subroutine measure_and_free()
+      call typeflat_layout_size(made, o%result, ierror)
+      call typeflat_layout_free(made, ierror)
+    end subroutine
   end function
 
-  integer(c_int) function fortran_set_view(handle, displacement, etype, filetype, info) result(ierror) bind(c)
+  integer(c_int) function fortran_open(comm, letters, length, amode, info, handle) result(ierror) bind(c)
+    integer(c_int), value :: comm, amode, info
+    integer(c_int64_t), value :: length
+    character(kind=c_char), intent(in) :: letters(length)
+    type(c_ptr), intent(out) :: handle
+    character(length) :: path
+    type(typeflat_file) :: file
+    path = transfer(letters, path)
+    call typeflat_file_open(comm, path, amode, info, file, ierror)
+    handle = file%handle
+  end function
+
+  integer(c_int) function fortran_control(handle, which, number) result(ierror) bind(c)
+    type(c_ptr), value :: handle
+    integer(c_int8_t), value :: which
+    integer(c_int64_t), intent(inout) :: number
+    type(typeflat_file) :: file
+    file%handle = handle
+    ierror = 1
+    if (which == close_file) call typeflat_file_close(file, ierror)
+    if (which == seek) call typeflat_file_seek(file, 0_c_int64_t, int(number), ierror)
+    if (which == get_size) call typeflat_file_get_size(file, number, ierror)
+    if (which == set_size) call typeflat_file_set_size(file, number, ierror)
+    if (which == sync) call typeflat_file_sync(file, ierror)
+  end function
+
+  integer(c_int) function fortran_set_view(handle, displacement, etype, filetype, is_external, info) &
+      result(ierror) bind(c)
     type(c_ptr), value :: handle
     integer(c_int64_t), value :: displacement
     integer(c_int), value :: etype, filetype, info
-    call typeflat_file_set_view(typeflat_file(handle), displacement, etype, filetype, 'native', info, ierror)
+    logical(c_bool), value :: is_external
+    call typeflat_file_set_view(typeflat_file(handle), displacement, etype, filetype, &
+        merge('external32', 'native    ', is_external), info, ierror)
   end function
 
-  integer(c_int) function fortran_transfer(handle, reads, memory, count, datatype) result(ierror) bind(c)
+  integer(c_int) function fortran_transfer(handle, form, writes, memory, count, datatype) result(ierror) bind(c)
     type(c_ptr), value :: handle
-    logical(c_bool), value :: reads
+    integer(c_int), value :: form, datatype
+    logical(c_bool), value :: writes
     integer(c_int8_t) :: memory(1)
     integer(c_int64_t), value :: count
-    integer(c_int), value :: datatype
+    integer(c_int64_t), parameter :: offset = 0
     integer(c_int64_t) :: bytes
-    if (reads) then
-      call typeflat_file_read_all(typeflat_file(handle), memory, count, datatype, bytes, ierror)
+    type(typeflat_file) :: file
+    file%handle = handle
+    ierror = 1
+    if (writes) then
+      if (form == form_all) call typeflat_file_write_all(file, memory, count, datatype, bytes, ierror)
+      if (form == form_at) call typeflat_file_write_at(file, offset, memory, count, datatype, bytes, ierror)
+      if (form == form_at_all) call typeflat_file_write_at_all(file, offset, memory, count, datatype, bytes, ierror)
+      if (form == form_ordered) call typeflat_file_write_ordered(file, memory, count, datatype, bytes, ierror)
     else
-      call typeflat_file_write_all(typeflat_file(handle), memory, count, datatype, bytes, ierror)
+      if (form == form_all) call typeflat_file_read_all(file, memory, count, datatype, bytes, ierror)
+      if (form == form_at) call typeflat_file_read_at(file, offset, memory, count, datatype, bytes, ierror)
+      if (form == form_at_all) call typeflat_file_read_at_all(file, offset, memory, count, datatype, bytes, ierror)
+      if (form == form_ordered) call typeflat_file_read_ordered(file, memory, count, datatype, bytes, ierror)
     end if
   end function
 end module

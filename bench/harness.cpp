@@ -51,8 +51,8 @@ void add_case(const std::string& name, const std::function<void(Figures&)>& run)
   benchmark::RegisterBenchmark(name.c_str(), body)->Iterations(1)->Unit(benchmark::kMillisecond);
 }
 
-void require(bool condition, const std::string& what) {
-  if (!condition) throw std::runtime_error("wrong result: " + what);
+void require(bool condition, std::string_view what) {
+  if (!condition) throw std::runtime_error("wrong result: " + std::string(what));
 }
 
 std::string setting(const char* name, const std::string& otherwise) {
@@ -146,9 +146,11 @@ int main(int argc, char** argv) {
       add_selection_cases();
       add_interface_cases();
       add_growth_cases();
+      add_builder_cases();
     } else {
       add_io_cases();
       add_call_cases();
+      add_message_cases();
     }
     SilentReporter silent;
     benchmark::RunSpecifiedBenchmarks(world_rank() == 0 ? nullptr : &silent);

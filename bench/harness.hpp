@@ -24,7 +24,7 @@ using Figures = benchmark::UserCounters;
 void add_case(const std::string& name, const std::function<void(Figures&)>& run);
 
 /// Throws unless a result is right.
-void require(bool condition, const std::string& what);
+void require(bool condition, std::string_view what);
 
 /// The value of an environment variable, or `otherwise`.
 std::string setting(const char* name, const std::string& otherwise);
@@ -73,7 +73,9 @@ void add_flatten_cases();
 void add_selection_cases();
 void add_interface_cases();
 void add_growth_cases();
+void add_builder_cases();
 void add_io_cases();
 void add_call_cases();
+void add_message_cases();
 
 }  // namespace typeflat::bench

@@ -1,5 +1,3 @@
-
-
 #include <cstring>
 #include <filesystem>
 #include <fstream>
@@ -65,10 +63,10 @@ void time_workload(Samples& samples, const std::string& method, Method& io, cons
                    const Memory& memory) {
   samples["write_" + method].push_back(time_collective([&] {
     io.view(work);
-    io.write(work, memory.bytes.data());
+    io.play(true, memory.bytes.data(), work);
   }));
   memory.erase();
-  samples["read_" + method].push_back(time_collective([&] { io.read(work, memory.bytes.data()); }));
+  samples["read_" + method].push_back(time_collective([&] { io.play(false, memory.bytes.data(), work); }));
   memory.check(method);
 }
 
@@ -95,8 +93,8 @@ void race_workload(Figures& figures, const std::string& name, int64_t size) {
       const Memory memory(method == "contiguous" ? work : twin);
       warm_free_pages(size);
       const ScratchFile scratch;
-      Method io(method, scratch);
-      time_workload(samples, method, io, work, memory);
+      const auto io = open_with(method, scratch);
+      time_workload(samples, method, *io, work, memory);
       if (round == 0 && method != "contiguous") same_file.check(scratch, method);
       figures["bytes"] = static_cast<double>(bytes * twin.steps);
     }
@@ -118,8 +116,8 @@ void race_io_ways(Figures& figures, const std::string& name, int64_t size) {
       HostTypes host;
       const Workload work = make_workload(host, name, size);
       const ScratchFile scratch;
-      Method io(method, scratch);
-      time_workload(samples, method, io, work, memory);
+      const auto io = open_with(method, scratch);
+      time_workload(samples, method, *io, work, memory);
       if (round == 0) same_file.check(scratch, method);
     }
   }
@@ -131,22 +129,22 @@ void race_io_ways(Figures& figures, const std::string& name, int64_t size) {
 void race_cycles(Figures& figures, const std::string& name, int64_t size) {
   Samples samples;
   const std::array<ScratchFile, 2> scratches;
-  Method host_io("default", scratches[0]);
-  Method file_io("file", scratches[1]);
+  const auto host_io = open_with("default", scratches[0]);
+  const auto file_io = open_with("file", scratches[1]);
   const std::vector<std::pair<std::string, int64_t>> calls{
       {"write_", size}, {"other_", size / 2}, {"read_", size}, {"other_", size / 2}};
   HostTypes largest;
   const auto memory =
       shared_buffer(0, flatten(make_workload(largest, name, 2 * size).memory_type).extent() + (4 * size));
   for (int round = 0; round < (size < mib ? 201 : 31); ++round) {
-    for (const auto& [method, io] : {std::pair("default", &host_io), std::pair("file", &file_io)}) {
+    for (const auto& [method, io] : {std::pair("default", host_io.get()), std::pair("file", file_io.get())}) {
       for (const auto& [direction, bytes] : calls) {
         samples[direction + method].push_back(time_collective([&] {
           HostTypes host;
           const Workload work = make_workload(host, name, bytes);
           io->view(work);
-          direction == "write_" ? io->write(work, memory.data())
-                                : io->read(work, shared_buffer(1, std::ssize(memory)).data());
+          const bool writes = direction == "write_";
+          io->play(writes, (writes ? memory : shared_buffer(1, std::ssize(memory))).data(), work);
         }));
       }
     }
@@ -155,9 +153,9 @@ void race_cycles(Figures& figures, const std::string& name, int64_t size) {
   record(figures, samples);
 }
 
-/// The peer sorts the list, describes memory to match, and writes all variables through one view.
-void write_sorted(Method& io, const DecompositionMap& map, MPI_Datatype element, int variables,
-                  const std::byte* memory) {
+/// The peer sorts the list, describes memory to match, and moves all variables through one view.
+void move_sorted(Method& io, bool writes, const DecompositionMap& map, MPI_Datatype element, int variables,
+                 std::byte* memory) {
   std::vector<std::array<int, 3>> runs;
   int count = 0;
   for (const auto [offset, length] : map.requests) {
@@ -178,7 +176,20 @@ void write_sorted(Method& io, const DecompositionMap& map, MPI_Datatype element,
   };
   const Workload work{list(columns[2], count), variables, element, list(columns[0], map.elements)};
   io.view(work);
-  io.write(work, memory);
+  io.play(writes, memory, work);
+}
+
+template <class Buffer>
+std::vector<Piece<Buffer>> pieces_of(Buffer memory, const List& requests, int variables,
+                                     int64_t variable_size) {
+  const Layout request = from_segments(requests);
+  std::vector<Piece<Buffer>> pieces;
+  pieces.reserve(at(variables));
+  for (int64_t i = 0; i < variables; ++i) {
+    auto* const start = static_cast<std::byte*>(const_cast<void*>(memory)) + (i * request.size());
+    pieces.push_back({start, request.size(), MPI_BYTE, request, i * variable_size});
+  }
+  return pieces;
 }
 
 void race_map(Figures& figures, const std::string& path, int64_t element_size) {
@@ -187,29 +198,31 @@ void race_map(Figures& figures, const std::string& path, int64_t element_size) {
   List in_bytes = map.requests;
   for (Segment& request : in_bytes) request = {request.offset * element_size, request.length * element_size};
   const int64_t size = from_segments(in_bytes).size();
-  const Bytes memory = Random(world_rank()).bytes(size * variables);
+  Bytes memory = Random(world_rank()).bytes(size * variables);
+  const int64_t variable_size = map.elements * element_size;
+  MPI_Datatype element = element_size == 8 ? MPI_DOUBLE : MPI_FLOAT;
   Samples samples;
   for (int round = 0; round < 7; ++round) {
     for (const std::string method : {"default", "file"}) {
       warm_free_pages(std::ssize(memory));
       const ScratchFile scratch;
-      Method io(method, scratch);
+      const auto io = open_with(method, scratch);
+      File* const file = io->file();
       samples["write_" + method].push_back(time_collective([&] {
-        if (method == "default")
-          return write_sorted(io, map, element_size == 8 ? MPI_DOUBLE : MPI_FLOAT, variables, memory.data());
-        const Layout request = from_segments(in_bytes);
-        std::vector<WritePiece> pieces;
-        pieces.reserve(variables);
-        for (int64_t i = 0; i < variables; ++i)
-          pieces.push_back({&memory[at(i * size)], size, MPI_BYTE, request, i * map.elements * element_size});
-        io.file().write_all(pieces);
+        if (file == nullptr) return move_sorted(*io, true, map, element, variables, memory.data());
+        file->write_all(pieces_of<const void*>(memory.data(), in_bytes, variables, variable_size));
       }));
+      Bytes found(memory.size());
+      samples["read_" + method].push_back(time_collective([&] {
+        if (file == nullptr) return move_sorted(*io, false, map, element, variables, found.data());
+        file->read_all(pieces_of<void*>(found.data(), in_bytes, variables, variable_size));
+      }));
+      require(found == memory, "the data that " + method + " read");
       if (round > 0) continue;
       // Files cannot be compared whole, since ROMIO leaves arbitrary bytes in the holes of a new one.
       const Bytes contents = scratch.contents();
-      Bytes found(memory.size());
-      pack(resized(from_segments(in_bytes), 0, map.elements * element_size), contents.data(), variables,
-           found);
+      std::ranges::fill(found, std::byte{});
+      pack(resized(from_segments(in_bytes), 0, variable_size), contents.data(), variables, found);
       require(found == memory, "the file that " + method + " wrote");
     }
   }
@@ -223,14 +236,14 @@ void count_costs(Figures& figures, const std::string& name, int64_t size) {
   const Layout layout = contiguous(work.count, flatten(work.memory_type));
   Bytes memory(at(layout.true_upper_bound()), static_cast<std::byte>(world_rank() + 1));
   const ScratchFile scratch;
-  Method io("file", scratch);
+  const auto io = open_with("file", scratch);
   IoReport report;
   const double added = added_memory([&] {
-    io.view(work);
-    io.write(work, memory.data());
-    report = io.file().last_report();
+    io->view(work);
+    io->play(true, memory.data(), work);
+    report = io->file()->last_report();
     fill(layout, memory.data(), 1, std::byte{});
-    io.read(work, memory.data());
+    io->play(false, memory.data(), work);
   });
   require(std::ranges::count(memory, static_cast<std::byte>(world_rank() + 1)) == std::ssize(memory),
           "the data read back");

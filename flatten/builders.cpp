@@ -1,6 +1,7 @@
 #include "typeflat/builders.hpp"
 
-#include <map>
+#include <memory_resource>
+#include <unordered_map>
 
 #include "layout_data.hpp"
 #include "normalise.hpp"
@@ -48,7 +49,13 @@ int64_t length_in(Indices block_lengths, int64_t i) {
 template <class LengthAt, class TypeAt>
 Layout list_of_blocks(LengthAt length_at, Indices displacements, int64_t unit, TypeAt type_at) {
   Markers markers;
-  std::map<std::pair<const LayoutData*, int64_t>, NodePtr> blocks;
+  using Key = std::pair<const LayoutData*, int64_t>;
+  const auto hash = [](const Key& key) {
+    return std::hash<const void*>()(key.first) + (as_size(key.second) * 31);
+  };
+  std::array<std::byte, 2048> room;
+  std::pmr::monotonic_buffer_resource arena(room.data(), room.size());
+  std::pmr::unordered_map<Key, NodePtr, decltype(hash)> blocks(&arena);
   std::vector<Placed> entries;
   entries.reserve(as_size(displacements.size()));
   for (int64_t i = 0; i < displacements.size(); ++i) {

@@ -26,6 +26,7 @@ enum class Slot : std::uint8_t {
   ManySwapPlan,
   External,
   Sorted,
+  Signature,
   End
 };
 

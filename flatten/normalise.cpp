@@ -1,5 +1,6 @@
 #include "normalise.hpp"
 
+#include <memory_resource>
 #include <unordered_map>
 
 #include "strides.hpp"
@@ -12,6 +13,10 @@ NodePtr byte_form_of(const Node& node) {
   if (node.kind == Kind::Repeat) return make_repeat(node.count, node.stride, node.child->byte_form);
   if (node.kind == Kind::Indexed) {
     return make_indexed({node.offsets.data(), node.count}, node.child->byte_form).node;
+  }
+  if (std::ranges::all_of(node.children, [](const NodePtr& child) { return child->segments == 1; })) {
+    const auto run_at = [&](int64_t i) { return Segment{node.offsets[i], node.child_of(i)->size}; };
+    return make_runs(node.count, run_at, Basic::Byte).node;
   }
   std::vector<Placed> entries;
   entries.reserve(as_size(node.count));
@@ -112,9 +117,11 @@ void merge_runs(std::vector<Placed>& entries, Typing typing) {
 }
 
 /// Makes children that are built alike one pointer, which is how the search for loops compares them.
-void share_equal_children(std::vector<NodePtr>& children, Typing typing) {
-  std::unordered_map<std::uint64_t, NodePtr> by_summary;
-  std::unordered_map<const Node*, NodePtr> by_address;
+[[gnu::noinline]] void share_equal_children(std::vector<NodePtr>& children, Typing typing) {
+  std::array<std::byte, 2048> room;
+  std::pmr::monotonic_buffer_resource arena(room.data(), room.size());
+  std::pmr::unordered_map<std::uint64_t, NodePtr> by_summary(&arena);
+  std::pmr::unordered_map<const Node*, NodePtr> by_address(&arena);
   for (NodePtr& child : children) {
     NodePtr& shared = by_address[child.get()];
     if (!shared) {

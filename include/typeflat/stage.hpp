@@ -31,7 +31,7 @@ class Staged {
   std::int64_t size_ = 0;
   int count_ = 0;
   MPI_Datatype type_ = MPI_BYTE;
-  Datatype derived_;
+  std::shared_ptr<const Datatype> derived_;
 };
 
 /// Packs `count` instances for a write or a send, of any size. Contiguous data is not copied.

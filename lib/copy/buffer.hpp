@@ -12,13 +12,13 @@ void require_address(const char* name, int64_t address);
 class TypedBuffer {
  public:
   TypedBuffer() = default;
-  TypedBuffer(const char* name, const Layout& layout, const void* buffer, int64_t count)
+  TypedBuffer(const char* name, const Layout& layout, const void* buffer, int64_t count, Swap swap = Swap::No)
       : count_(count), size_(layout.data().checked_size(count)) {
     if (size_ == 0) return;
     const LayoutData& data = layout.data();
     if (buffer == nullptr) require_address(name, data.bytes.offset);
     memory_ = address_at(buffer, data.bytes.offset);
-    plan_ = &plan_for(data, count);
+    plan_ = swap == Swap::No ? &plan_for(data, count) : &swapping_plan_for(data, count);
   }
 
   [[nodiscard]] int64_t size() const { return size_; }

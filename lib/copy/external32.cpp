@@ -29,14 +29,6 @@ const ExternalForm& external_form(const Layout& layout) {
   });
 }
 
-const Plan& swapping_plan(const LayoutData& layout, int64_t count) {
-  const NodePtr& node = layout.typed.node;
-  if (count == 1)
-    return layout.derived.get<Plan>(Slot::OneSwapPlan, [&] { return plan_one(node, Swap::Yes); });
-  return layout.derived.get<Plan>(Slot::ManySwapPlan,
-                                  [&] { return plan_many(node, layout.extent, Swap::Yes); });
-}
-
 /// One pass over the elements, through a scratch buffer that the copy engine fills or empties.
 void convert_all(Direction direction, const TypedBuffer& buffer, const Node& signature, std::byte* external,
                  bool check_only) {
@@ -70,9 +62,10 @@ void convert_all(Direction direction, const TypedBuffer& buffer, const Node& sig
 
 int64_t run_external(Direction direction, const Layout& layout, const void* memory, int64_t count,
                      std::span<const std::byte> packed) {
-  const TypedBuffer buffer(direction == Pack ? "source" : "destination", layout, memory, count);
-  if (buffer.size() == 0) return 0;
+  if (layout.data().checked_size(count) == 0) return 0;
   const ExternalForm& form = external_form(layout);
+  const TypedBuffer buffer(direction == Pack ? "source" : "destination", layout, memory, count,
+                           form.signature ? Swap::No : Swap::Yes);
   const int64_t size = multiply(form.size, count);
   std::byte* const external = checked_packed(packed, size);
   if (form.signature) {
@@ -80,7 +73,7 @@ int64_t run_external(Direction direction, const Layout& layout, const void* memo
     for (const bool check_only : {true, false})
       convert_all(direction, buffer, *signature, external, check_only);
   } else {
-    swapping_plan(layout.data(), count).run(direction, buffer.memory(), external, count);
+    buffer.run(direction, external);
   }
   return size;
 }

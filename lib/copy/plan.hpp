@@ -44,4 +44,13 @@ inline const Plan& plan_for(const LayoutData& layout, int64_t count) {
   return count < plan.large_count ? plan : many(Slot::LargePlan);
 }
 
+/// The same with the bytes of each element reversed.
+inline const Plan& swapping_plan_for(const LayoutData& layout, int64_t count) {
+  const NodePtr& node = layout.typed.node;
+  if (count == 1)
+    return layout.derived.get<Plan>(Slot::OneSwapPlan, [&] { return plan_one(node, Swap::Yes); });
+  return layout.derived.get<Plan>(Slot::ManySwapPlan,
+                                  [&] { return plan_many(node, layout.extent, Swap::Yes); });
+}
+
 }  // namespace typeflat::detail

@@ -35,6 +35,8 @@ class Storage {
   int64_t read(int64_t offset, std::byte* data, int64_t size, IoReport& report) {
     return move(false, offset, data, size, report);
   }
+  /// Either of the two.
+  int64_t move(bool writes, int64_t offset, std::byte* data, int64_t size, IoReport& report);
   /// Allocates and maps [offset, offset + size), and lets `store` write to it. Returns false if it could not.
   bool write_mapped(int64_t offset, int64_t size, const std::function<void(std::byte*)>& store,
                     IoReport& report);
@@ -50,7 +52,7 @@ class Storage {
   void probe(const std::string& name, int amode, bool may_bypass_host);
   [[nodiscard]] bool is_own() const { return descriptor_ >= 0; }
   void flush_own();
-  int64_t move(bool writes, int64_t offset, std::byte* data, int64_t size, IoReport& report);
+
   int64_t move_once(bool writes, int64_t offset, std::byte* data, int64_t size);
   /// Throws unless `code` is success, with the cause from `errno` where that tells more than the host.
   void check_call(int code, const char* action) const;

@@ -103,7 +103,10 @@ std::optional<int64_t> Transfers::exchange(Direction direction, const Overview& 
 
 int64_t Transfers::alone(Direction direction, const Stretch& request, const TypedBuffer& memory) {
   report_ = {};
-  return report_.bytes = independent_.run(direction, request, memory, Gaps::Foreign);
+  if (request.empty() || !request.pattern->node()->is_run() || !memory.is_contiguous())
+    return report_.bytes = independent_.run(direction, request, memory, Gaps::Foreign);
+  return report_.bytes = storage_.move(direction == Pack, request.origin + request.begin, memory.memory(),
+                                       request.size(), report_);
 }
 
 int64_t Transfers::alone(Direction direction, const Access& access) {
@@ -128,8 +131,10 @@ int64_t Transfers::together(Direction direction, const Prepare& prepare) {
   // it.
   const bool sieves_well = direction == Unpack && settings_.is_local &&
                            overview.spans < (2.1 * overview.bytes) + (256e3 * group_.size());
-  const bool may_gain =
-      overview.bytes > 0 && has_short_runs && !sieves_well && overview.bytes <= 2 * overview.span();
+  // A few calls to the page cache are done before an exchange has been agreed on.
+  const bool is_tiny = settings_.is_local && overview.runs <= 8 + group_.size();
+  const bool may_gain = overview.bytes > 0 && has_short_runs && !sieves_well && !is_tiny &&
+                        overview.bytes <= 2 * overview.span();
   bool is_interleaved = may_gain && overview.spans > overview.span();
   bool is_disjoint = false;
   if (may_gain && !is_interleaved && (!settings_.is_local || settings_.is_exclusive)) {

@@ -1,8 +1,11 @@
+#include <bit>
 #include <climits>
+#include <numeric>
 
 #include "layout_data.hpp"
 #include "named_types.hpp"
 #include "normalise.hpp"
+#include "signature_types.hpp"
 #include "walk.hpp"
 
 // Builds datatypes from int counts only, and avoids the forms that hosts get wrong: empty blocks, inner
@@ -87,31 +90,51 @@ class Encoder {
     return join({chunks, {type, static_cast<int>(count % chunk)}}, {0, count / chunk * chunk * element.size});
   }
 
+  /// `copies` of a list's entries in one struct, each copy starting where the one before ends.
+  template <class BlockOf>
+  Block join_entries(const Node& list, int64_t copies, const BlockOf& block_of) {
+    std::vector<Block> blocks;
+    std::vector<MPI_Aint> offsets;
+    blocks.reserve(as_size(copies * list.count));
+    offsets.reserve(blocks.capacity());
+    for (int64_t copy = 0; copy < copies; ++copy) {
+      for (int64_t i = 0; i < list.count; ++i) {
+        blocks.push_back(list.child_of(i) ? block_of(*list.child_of(i)) : run(list.size_of(i), list.element));
+        offsets.push_back((copy * list.size) + list.offsets[i]);
+      }
+    }
+    return join(blocks, offsets);
+  }
+
+  template <class BlockOf>
+  Block encode_loop(const Node& loop, const BlockOf& block_of) {
+    const Node& unit = *loop.child;
+    if (loop.count < least_grouped || loop.stride != unit.size || unit.count > 64 || !hides_contiguity(unit))
+      return repeat(loop.count, loop.stride, block_of(unit));
+    const int64_t copies = unit.alignment / std::gcd(unit.size, unit.alignment);
+    return repeat_in_groups(loop.count, loop.stride, block_of(unit), join_entries(unit, copies, block_of),
+                            copies);
+  }
+
   template <class BlockOf>
   Block encode_node(const Node& node, const BlockOf& block_of) {
     if (node.is_run()) return run(node.size, node.element);
-    if (node.kind == Kind::Repeat) return repeat(node.count, node.stride, block_of(*node.child));
+    if (node.kind == Kind::Repeat) return encode_loop(node, block_of);
     checked_list_size(node.count);
-    const std::vector<MPI_Aint> offsets(node.offsets.begin(), node.offsets.end());
-    const auto count = static_cast<int>(node.count);
-
     if (node.is_list_of_runs()) {
-      std::vector<int> lengths;
-      lengths.reserve(offsets.size());
-      for (int64_t i = 0; i < node.count && node.size_of(i) <= INT_MAX; ++i) {
-        lengths.push_back(static_cast<int>(node.size_of(i)) / node.element.size);
+      std::vector<int> lengths(as_size(node.count));
+      int64_t longest = 0;
+      for (int64_t i = 0; i < node.count; ++i) {
+        longest = std::max(longest, node.size_of(i));
+        lengths[as_size(i)] = static_cast<int>(node.size_of(i) >> std::countr_zero(node.element.size));
       }
-      if (lengths.size() == offsets.size()) {
-        return make("MPI_Type_create_hindexed", MPI_Type_create_hindexed, count, lengths.data(),
-                    offsets.data(), predefined_type(node.element));
+      static_assert(std::is_same_v<MPI_Aint, int64_t>);
+      if (longest <= INT_MAX) {
+        return make("MPI_Type_create_hindexed", MPI_Type_create_hindexed, static_cast<int>(node.count),
+                    lengths.data(), node.offsets.data(), predefined_type(node.element));
       }
     }
-    std::vector<Block> blocks;
-    blocks.reserve(offsets.size());
-    for (int64_t i = 0; i < node.count; ++i) {
-      blocks.push_back(node.child_of(i) ? block_of(*node.child_of(i)) : run(node.size_of(i), node.element));
-    }
-    return join(blocks, offsets);
+    return join_entries(node, 1, block_of);
   }
 
   std::vector<Datatype> made_;

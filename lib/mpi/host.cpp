@@ -73,6 +73,17 @@ MPI_Comm private_self() {
   return self;
 }
 
+void at_finalize(void (*action)()) {
+  const auto call = [](MPI_Comm, int, void* function, void*) {
+    reinterpret_cast<void (*)()>(function)();
+    return MPI_SUCCESS;
+  };
+  int key = MPI_KEYVAL_INVALID;
+  check(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, call, &key, nullptr), "MPI_Comm_create_keyval");
+  check(MPI_Comm_set_attr(MPI_COMM_SELF, key, reinterpret_cast<void*>(action)), "MPI_Comm_set_attr");
+  MPI_Comm_free_keyval(&key);
+}
+
 bool is_finalized() {
   int finalized = 0;
   MPI_Finalized(&finalized);

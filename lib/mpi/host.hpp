@@ -29,6 +29,9 @@ inline bool is_external32(const char* representation) {
   return representation != nullptr && std::string_view(representation) == "external32";
 }
 
+/// Has `MPI_Finalize` call `action`, while MPI still works.
+void at_finalize(void (*action)());
+
 bool is_finalized();
 /// Throws unless MPI is initialised and not yet finalised.
 void require_mpi();

@@ -1,13 +1,10 @@
 #include "typeflat/stage.hpp"
 
-#include <climits>
-
 #include "buffer.hpp"
 #include "file_view.hpp"
 #include "host_view.hpp"
-#include "named_types.hpp"
-#include "normalise.hpp"
-#include "signature.hpp"
+#include "signature_types.hpp"
+#include "spare_buffers.hpp"
 
 namespace typeflat {
 
@@ -30,21 +27,11 @@ Staged::Staged(const Layout& layout, const void* buffer, int64_t count) {
   size_ = checked_buffer.size();
   if (size_ == 0) return;
 
-  // The signature as `repeats` of the shortest unit, unless that is too many for an int.
-  const NodePtr& typed = layout.data().typed.node;
-  const NodePtr all = make_repeat(count, layout.size(), packed_signature(typed));
-  const int64_t repeats = all->is_run() ? all->elements : all->kind == Kind::Repeat ? all->count : 1;
-  count_ = repeats <= INT_MAX ? static_cast<int>(repeats) : 1;
-  if (all->is_run() && repeats <= INT_MAX) {
-    type_ = predefined_type(all->element);
-  } else {
-    const NodePtr& unit = count_ > 1 ? all->child : all;
-    derived_ = to_datatype(make_layout({0, unit}, {0, unit->size}));
-    type_ = derived_.get();
-  }
-
-  if (!checked_buffer.is_contiguous())
-    copy_.reset(static_cast<std::byte*>(allocate(size_)), [](void* data) { std::free(data); });
+  SignatureType signature = signature_type(layout.data(), count);
+  count_ = signature.count;
+  type_ = signature.type;
+  derived_ = std::move(signature.owner);
+  if (!checked_buffer.is_contiguous()) copy_ = take_buffer(size_);
   data_ = copy_ ? copy_.get() : checked_buffer.memory();
 }
 

@@ -1,7 +1,5 @@
 #include "packing.hpp"
 
-#include <optional>
-
 #include "errors.hpp"
 #include "typeflat/external32.hpp"
 
@@ -70,11 +68,11 @@ Outcome pack_native(const Packing& packing, MPI_Comm comm) {
 /// Every host departs from external32 on some types, so the bytes must not depend on how often a type was
 /// used.
 Outcome pack_external(const Packing& packing, const char* representation) {
-  const int64_t size =
-      packing.is_plausible() ? external_size(representation, packing.count, packing.type) : 0;
-  if (size <= 0) return {Path::Declined};
+  const std::optional<External> external =
+      packing.is_plausible() ? in_external32(representation, packing.count, packing.type) : std::nullopt;
+  if (!external || external->size == 0) return {Path::Declined};
   try {
-    return {Path::Packed, MPI_SUCCESS, convert(packing, flatten(packing.type), size)};
+    return {Path::Packed, MPI_SUCCESS, convert(packing, external->layout, external->size)};
   } catch (const Error& error) {
     return raise(MPI_COMM_WORLD, error);
   } catch (const std::exception&) {
@@ -82,11 +80,14 @@ Outcome pack_external(const Packing& packing, const char* representation) {
   }
 }
 
-int64_t external_size(const char* representation, int64_t count, MPI_Datatype type) {
+std::optional<External> in_external32(const char* representation, int64_t count, MPI_Datatype type) {
+  if (!is_external32(representation)) return std::nullopt;
   try {
-    return is_external32(representation) ? external32_size(flatten(type), count) : -1;
+    Layout layout = flatten(type);
+    const int64_t size = external32_size(layout, count);
+    return External{std::move(layout), size};
   } catch (const std::exception&) {
-    return -1;
+    return std::nullopt;
   }
 }
 

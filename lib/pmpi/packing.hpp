@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "buffer.hpp"
 #include "compiled_types.hpp"
 #include "device.hpp"
@@ -37,8 +39,12 @@ struct Outcome {
 };
 Outcome pack_native(const Packing& packing, MPI_Comm comm);
 Outcome pack_external(const Packing& packing, const char* representation);
-/// Negative if the host must answer.
-int64_t external_size(const char* representation, int64_t count, MPI_Datatype type);
+struct External {
+  Layout layout;
+  int64_t size;
+};
+/// Nothing if the host must answer.
+std::optional<External> in_external32(const char* representation, int64_t count, MPI_Datatype type);
 
 template <class Position, class Serve, class Host>
 int finish(MPI_Datatype type, Position* position, Serve serve, Host host) {
@@ -93,9 +99,9 @@ struct ExternalUnpack {
 
 struct ExternalSize {
   int operator()(auto host, const char* name, auto count, MPI_Datatype type, auto* size) const {
-    const int64_t own = size != nullptr ? external_size(name, count, type) : -1;
-    if (own < 0) return host(name, count, type, size);
-    *size = own;
+    const auto own = size != nullptr ? in_external32(name, count, type) : std::nullopt;
+    if (!own) return host(name, count, type, size);
+    *size = own->size;
     return MPI_SUCCESS;
   }
 };

@@ -1,13 +1,13 @@
 #include "report.hpp"
 
-#include <mpi.h>
-
 #include <array>
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
 #include <iomanip>
 #include <sstream>
+
+#include "host.hpp"
 
 namespace typeflat::pmpi {
 namespace {
@@ -40,7 +40,7 @@ int world(int (*query)(MPI_Comm, int*)) {
 }
 
 /// Ranks are not summed, since some may run without the drop-in.
-int print_report(MPI_Comm /*comm*/, int /*key*/, void* /*value*/, void* /*state*/) {
+void print_report() {
   std::ostringstream text;
   text << "typeflat report for rank " << world(MPI_Comm_rank) << " of " << world(MPI_Comm_size) << '\n'
        << std::setw(10) << "calls" << std::setw(16) << "bytes" << std::setw(12) << "seconds" << "  path\n";
@@ -50,7 +50,6 @@ int print_report(MPI_Comm /*comm*/, int /*key*/, void* /*value*/, void* /*state*
          << static_cast<double>(total.nanoseconds) / 1e9 << "  " << total.name << '\n';
   }
   std::fputs(text.str().c_str(), stderr);
-  return MPI_SUCCESS;
 }
 
 }  // namespace
@@ -60,10 +59,7 @@ void start_report() {
   const std::string_view wish = setting != nullptr ? setting : "";
   if (Tick::is_enabled || (wish != "all" && (wish != "1" || world(MPI_Comm_rank) != 0))) return;
   Tick::is_enabled = true;
-  int key = MPI_KEYVAL_INVALID;
-  MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, print_report, &key, nullptr);
-  MPI_Comm_set_attr(MPI_COMM_SELF, key, nullptr);
-  MPI_Comm_free_keyval(&key);
+  detail::at_finalize(print_report);
 }
 
 void Tick::record(Path path, std::int64_t bytes) const {

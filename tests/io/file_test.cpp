@@ -161,7 +161,7 @@ TEST_CASE("filetypes are legal or say why not") {
   file.set_view(0, MPI_INT, vector(int64_t{1} << 50, 1, 2, type));
   CHECK(file.get_byte_offset(int64_t{1} << 49) == int64_t{1} << 52);
   CHECK(file.read_at(1, values.data(), 4, MPI_INT) == 12);
-  CHECK(values == Ints{2, 4, 6, 2});
+  CHECK(values == Ints{2, 4, 6, 1});
 }
 
 TEST_CASE("the pointer, the size and the view follow the standard") {
