@@ -95,3 +95,8 @@ endif()
 if(TYPEFLAT_BENCHMARKS)
   add_subdirectory(bench)
 endif()
+# Apart from the other benchmarks, since it needs no MPI.
+if(TARGET typeflat::adios2 AND PROJECT_IS_TOP_LEVEL)
+  add_executable(adios2_program EXCLUDE_FROM_ALL bench/adios2_program.cpp)
+  target_link_libraries(adios2_program PRIVATE typeflat::adios2)
+endif()

@@ -5,9 +5,9 @@ endif()
 
 set(support ${PROJECT_SOURCE_DIR}/tests/support)
 add_executable(typeflat_bench
-  builder_bench.cpp calls_bench.cpp flatten_bench.cpp fortran_calls.f90 growth_bench.cpp harness.cpp interface_bench.cpp
-  io_bench.cpp io_workloads.cpp message_bench.cpp method.cpp operations_bench.cpp pack_bench.cpp selection_bench.cpp
-  shapes.cpp ${support}/host_types.cpp ${support}/testing.cpp)
+  builder_bench.cpp calls_bench.cpp flatten_bench.cpp fortran_calls.f90 geometry_bench.cpp growth_bench.cpp harness.cpp
+  interface_bench.cpp io_bench.cpp io_workloads.cpp message_bench.cpp method.cpp operations_bench.cpp pack_bench.cpp
+  selection_bench.cpp shapes.cpp ${support}/host_types.cpp ${support}/testing.cpp)
 add_dependencies(typeflat_bench typeflat_pmpi)
 target_include_directories(typeflat_bench PRIVATE ${support})
 target_compile_definitions(typeflat_bench PRIVATE TYPEFLAT_DROP_IN="$<TARGET_FILE:typeflat_pmpi>")

@@ -147,6 +147,7 @@ int main(int argc, char** argv) {
       add_interface_cases();
       add_growth_cases();
       add_builder_cases();
+      add_geometry_cases();
     } else {
       add_io_cases();
       add_call_cases();

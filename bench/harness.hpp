@@ -74,6 +74,7 @@ void add_selection_cases();
 void add_interface_cases();
 void add_growth_cases();
 void add_builder_cases();
+void add_geometry_cases();
 void add_io_cases();
 void add_call_cases();
 void add_message_cases();

@@ -95,7 +95,8 @@ add_mpi_test(example.views 4 views)
 add_test(NAME package COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check archive ${PROJECT_BINARY_DIR})
 run_with_mpi(package 2)
 
-add_executable(io_tests io/failure_test.cpp io/file_test.cpp io/random_test.cpp io/stress_test.cpp io/view_check_test.cpp)
+add_executable(io_tests io/failure_test.cpp io/file_test.cpp io/independent_test.cpp io/random_test.cpp
+  io/stress_test.cpp io/view_check_test.cpp)
 target_link_libraries(io_tests PRIVATE mpi_test_support)
 
 # Cases tagged [2] are written for two ranks.

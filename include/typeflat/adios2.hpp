@@ -2,6 +2,7 @@
 
 #include <adios2.h>
 
+#include <algorithm>
 #include <functional>
 #include <string>
 #include <vector>
@@ -22,26 +23,43 @@ Element element_of(const std::string& type_name);
 // What the templates below call.
 namespace bridge {
 /// Calls `move` with each box of `selection`, and the Layout of its elements in the packed data.
-void for_each_box(const Selection& selection, const ::adios2::Dims& shape, std::size_t element_size,
+void for_each_box(const Selection& selection, const void* data, const ::adios2::Dims& shape,
+                  std::size_t element_size,
                   const std::function<void(const ::adios2::Box<::adios2::Dims>&, const Layout&)>& move);
 void require_one_global_step(::adios2::ShapeID kind, std::size_t selected, std::size_t expected);
 
-/// Selects `box`, and returns room for its elements.
+/// Selects `box`, and returns how many elements it has.
 template <class T>
-std::vector<T> select(::adios2::Variable<T>& variable, const ::adios2::Box<::adios2::Dims>& box,
-                      const Layout& places) {
+std::size_t select(::adios2::Variable<T>& variable, const ::adios2::Box<::adios2::Dims>& box,
+                   const Layout& places) {
   if (!box.first.empty()) variable.SetSelection(box);
   const std::size_t count = static_cast<std::size_t>(places.size()) / sizeof(T);
   require_one_global_step(variable.ShapeID(), variable.SelectionSize(), count);
-  return std::vector<T>(count);
+  return count;
 }
 
-/// Calls `visit` with the index of each `T` in `places`.
-template <class T, class Visit>
-void for_each_index(const Layout& places, Visit visit) {
-  for (const auto [offset, length] : places.segments()) {
-    for (std::int64_t done = 0; done < length; done += std::int64_t{sizeof(T)})
-      visit(static_cast<std::size_t>(offset + done) / sizeof(T));
+template <class T>
+T* element_at(T* data, std::int64_t offset) {
+  return data + (offset / std::int64_t{sizeof(T)});
+}
+
+/// Copies between the `places` of `data` and the elements of one box, towards whichever is not const.
+template <class Data, class Element>
+void copy(const Layout& places, Data* data, std::span<Element> box) {
+  if constexpr (!std::is_trivially_copyable_v<Element>) {
+    for (auto next = box.begin(); const auto [offset, length] : places.segments()) {
+      for (Data& value : std::span(element_at(data, offset), element_at(data, offset + length))) {
+        if constexpr (std::is_const_v<Data>) {
+          *next++ = value;
+        } else {
+          value = *next++;
+        }
+      }
+    }
+  } else if constexpr (std::is_const_v<Data>) {
+    pack(places, data, 1, std::as_writable_bytes(box));
+  } else {
+    unpack(places, std::as_bytes(box), data, 1);
   }
 }
 }  // namespace bridge
@@ -51,34 +69,53 @@ void for_each_index(const Layout& places, Visit visit) {
 template <class T>
 void put(::adios2::Engine& engine, ::adios2::Variable<T> variable, const Selection& selection,
          const T* data) {
-  bridge::for_each_box(selection, variable.Shape(), sizeof(T), [&](const auto& box, const Layout& places) {
-    std::vector<T> box_data = bridge::select(variable, box, places);
-    if constexpr (std::is_trivially_copyable_v<T>) {
-      pack(places, data, 1, std::as_writable_bytes(std::span(box_data)));
-    } else {
-      bridge::for_each_index<T>(places,
-                                [&, next = box_data.begin()](std::size_t i) mutable { *next++ = data[i]; });
-    }
-    engine.Put(variable, box_data.data(), ::adios2::Mode::Sync);
-  });
+  std::vector<T> room;
+  bridge::for_each_box(selection, data, variable.Shape(), sizeof(T),
+                       [&](const auto& box, const Layout& places) {
+                         const std::size_t count = bridge::select(variable, box, places);
+                         if (places.is_contiguous())
+                           return engine.Put(variable, bridge::element_at(data, places.true_lower_bound()),
+                                             ::adios2::Mode::Sync);
+                         room.resize(std::max(room.size(), count));
+                         bridge::copy(places, data, std::span(room).first(count));
+                         engine.Put(variable, room.data(), ::adios2::Mode::Sync);
+                       });
 }
 
 /// The mirror image of `put`.
 template <class T>
 void get(::adios2::Engine& engine, ::adios2::Variable<T> variable, const Selection& selection, T* data) {
-  std::vector<std::pair<Layout, std::vector<T>>> boxes;
-  bridge::for_each_box(selection, variable.Shape(), sizeof(T), [&](const auto& box, const Layout& places) {
-    engine.Get(variable, boxes.emplace_back(places, bridge::select(variable, box, places)).second.data());
-  });
-  engine.PerformGets();
-  for (const auto& [places, box_data] : boxes) {
-    if constexpr (std::is_trivially_copyable_v<T>) {
-      unpack(places, std::as_bytes(std::span(box_data)), data, 1);
-    } else {
-      bridge::for_each_index<T>(places,
-                                [&, next = box_data.begin()](std::size_t i) mutable { data[i] = *next++; });
-    }
-  }
+  // A batch costs ADIOS2 as much to start as this many single reads.
+  constexpr int first_alone = 16;
+  constexpr std::size_t batch_size = (std::size_t{1} << 20) / sizeof(T);
+  std::vector<T> room;
+  std::vector<std::pair<Layout, std::span<T>>> pending;
+  std::size_t used = 0;
+  const auto finish_batch = [&] {
+    engine.PerformGets();
+    for (const auto& [places, values] : pending) bridge::copy(places, data, values);
+    pending.clear();
+    used = 0;
+  };
+  std::int64_t boxes = 0;
+  bridge::for_each_box(
+      selection, data, variable.Shape(), sizeof(T), [&](const auto& box, const Layout& places) {
+        const std::size_t count = bridge::select(variable, box, places);
+        const bool is_alone = ++boxes <= first_alone;
+        if (places.is_contiguous()) {
+          engine.Get(variable, bridge::element_at(data, places.true_lower_bound()));
+        } else {
+          if (used + count > room.size()) {
+            finish_batch();
+            room.resize(std::max({room.size(), count, is_alone ? 0 : std::min(4 * room.size(), batch_size)}));
+          }
+          engine.Get(variable,
+                     pending.emplace_back(places, std::span(room).subspan(used, count)).second.data());
+          used += count;
+        }
+        if (is_alone) finish_batch();
+      });
+  finish_batch();
 }
 
 }  // namespace typeflat::adios2

@@ -72,7 +72,7 @@ Element element_of(const std::string& type_name) {
 }
 
 void bridge::for_each_box(
-    const Selection& selection, const ::adios2::Dims& shape, std::size_t element_size,
+    const Selection& selection, const void* data, const ::adios2::Dims& shape, std::size_t element_size,
     const std::function<void(const ::adios2::Box<::adios2::Dims>&, const Layout&)>& move) {
   const Shape& array = selection.shape();
   const ::adios2::Dims sizes = dims_of(array, array.sizes());
@@ -82,6 +82,7 @@ void bridge::for_each_box(
     fail(ErrorClass::Arg, "the variable has size ", *theirs, " in dimension ", ours - sizes.begin(), ", not ",
          *ours);
   }
+  if (data == nullptr && selection.element_count() > 0) fail(ErrorClass::Buffer, "data is null");
   const Layout type = contiguous(static_cast<int64_t>(element_size), Layout(Basic::Byte));
   const auto move_box = [&](const Box& box, const Layout& places) {
     move({dims_of(array, box.start), dims_of(array, box.count)}, places);

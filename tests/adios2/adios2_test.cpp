@@ -85,6 +85,20 @@ TEST_CASE("random selections are put and got") {
   }
 }
 
+TEST_CASE("many stripes are read in batches") {
+  const Selection stripes = Selection::hyperslab({300, 2000}, {{0, 1}, {1, 10}, {300, 200}, {1, 7}});
+  const Ints values = counting(300 * 200 * 7);
+  Dataset dataset;
+  adios2::put(dataset.engine, dataset.io.DefineVariable<int>("a", {300, 2000}, {0, 0}, {300, 2000}), stripes,
+              values.data());
+  dataset.reopen();
+  const auto variable = dataset.io.InquireVariable<int>("a");
+  Ints found(values.size());
+  adios2::get(dataset.engine, variable, stripes, found.data());
+  CHECK((found == values));
+  CHECK_ERROR(adios2::get<int>(dataset.engine, variable, stripes, nullptr), Buffer, "data is null");
+}
+
 TEST_CASE("several steps at once are refused") {
   Dataset dataset;
   const auto written = dataset.io.DefineVariable<int>("a", {1}, {0}, {1});

@@ -104,14 +104,15 @@ TEST_CASE("a full disk is an error on every path", "[.mount]") {
   const SmallDisk disk;
   const Bytes data(4 << 20, std::byte{1});
   const Bytes before(1024, std::byte{9});
-  for (int path = 0; path < 8 && disk.is_mounted(); ++path) {
+  for (int path = 0; path < 16 && disk.is_mounted(); ++path) {
     INFO("path " << path);
     const Info info{{"typeflat_exchange", path % 2 == 0 ? "enable" : "disable"},
-                    {"typeflat_map", path % 4 < 2 ? "enable" : "disable"}};
+                    {"typeflat_map", path % 4 < 2 ? "enable" : "disable"},
+                    {"typeflat_local", path < 8 ? "automatic" : "disable"}};
     File file(MPI_COMM_WORLD, disk.path() + "/file",
               MPI_MODE_RDWR | MPI_MODE_CREATE | MPI_MODE_DELETE_ON_CLOSE, info.get());
     file.write_all(before.data(), std::ssize(before), MPI_BYTE);
-    const int64_t gaps = path / 4;
+    const int64_t gaps = path / 4 % 2;
     interleave(file, world_size() + gaps);
     CHECK_ERROR(file.write_all(data.data(), std::ssize(data), MPI_BYTE), NoSpace, "No space left on device");
     file.set_view(int64_t{8} * world_size(), MPI_BYTE,

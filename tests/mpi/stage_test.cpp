@@ -3,6 +3,7 @@
 
 #include "catch.hpp"
 #include "host_types.hpp"
+#include "memory.hpp"
 #include "sample.hpp"
 
 namespace typeflat::test {
@@ -71,6 +72,58 @@ TEST_CASE("views that some MPI gets wrong") {
   CHECK(ints_read(host.make(MPI_Type_create_subarray, 1, Ints{4}, Ints{2}, Ints{1}, MPI_ORDER_C,
                             host.make(MPI_Type_create_resized, MPI_INT, 4, 8)),
                   2) == Ints{2, 4});
+}
+
+/// One entry for each element of `count` instances.
+std::vector<Element> signature_of(const Layout& layout, int64_t count) {
+  const Layout all = contiguous(count, layout);
+  std::vector<Element> elements;
+  for (int64_t position = 0; position < all.size(); position += elements.back().size)
+    elements.push_back(all.slice(position, all.size()).element_types().front().element);
+  return elements;
+}
+
+TEST_CASE("staged structs of any size and count reach a receiver that uses their own type") {
+  const std::array types{Layout::of<char>(), Layout::of<short>(), Layout::of<int>(), Layout::of<double>()};
+  std::vector<Staged> alive;
+  for (const int64_t seed : seeds(40)) {
+    Random random(seed);
+    INFO("seed " << seed);
+    const auto field = [&] { return types[at(random.between(0, 3))]; };
+    const Layout item =
+        structure({random.between(1, 3), 1, random.between(0, 2)}, {0, 32, 48}, {field(), field(), field()});
+    const Layout layout = random.one_in(3) ? structure({1, 19}, {0, 8}, {field(), item}) : item;
+    const int count = random.pick({1, 15, 16, 17, 40});
+    const Bytes source = random.bytes(count * layout.extent());
+    const Staged& staged = alive.emplace_back(stage(layout, source.data(), count));
+    REQUIRE(signature_of(flatten(staged.type()), staged.count()) == signature_of(layout, count));
+
+    Bytes found(source.size());
+    Bytes expected(source.size());
+    copy(layout, source.data(), count, layout, expected.data(), count);
+    MPI_Sendrecv(staged.data(), staged.count(), staged.type(), 0, 0, found.data(), count,
+                 to_datatype(layout).get(), 0, 0, MPI_COMM_SELF, MPI_STATUS_IGNORE);
+    REQUIRE(same(found, expected));
+  }
+  // The first types have long left the cache.
+  for (const Staged& staged : alive) CHECK(flatten(staged.type()).size() * staged.count() == staged.size());
+}
+
+TEST_CASE("staging uses a buffer again only once it is free, and keeps at most 32 MiB") {
+  const Layout every_other = resized(Layout::of<int>(), 0, 8);
+  const Ints values = counting(1 << 22);
+  const auto staged_from = [&](int first) { return stage(every_other, &values[at(first)], 1 << 20); };
+  const int64_t before = heap_in_use();
+  {
+    std::vector<Staged> many;
+    for (const int first : counting(20)) many.push_back(staged_from(first));
+    for (const int first : counting(20))
+      CHECK(static_cast<const int*>(many[at(first)].data())[5] == first + 10);
+  }
+  // Aligning a mapped block to a huge page adds up to 2 MiB that is never touched.
+  CHECK(heap_in_use() - before < 48 << 20);
+  const void* const freed = staged_from(0).data();
+  CHECK(staged_from(1).data() == freed);
 }
 
 TEST_CASE("staging keeps the type signature, so etypes match and counts are the caller's") {

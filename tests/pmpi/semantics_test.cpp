@@ -36,7 +36,9 @@ TEST_CASE("in atomic mode a read sees all of a write or none", "[2]") {
   constexpr int n = 3000;
   HostTypes host;
   const ScratchFile scratch(bytes_of(Ints(3 * at(n))));
-  const HostFile file(scratch.path(), MPI_MODE_RDWR, MPI_COMM_WORLD, Info{{"typeflat_map", "disable"}}.get());
+  const HostFile file(
+      scratch.path(), MPI_MODE_RDWR, MPI_COMM_WORLD,
+      Info{{"typeflat_map", "disable"}, {"typeflat_ranks_per_node", GENERATE("0", "1")}}.get());
   file.view(0, spaced_ints(host, 3));
   MPI_File_set_atomicity(file, 1);
   for (int round = 0; round < 20; ++round) {
@@ -46,6 +48,19 @@ TEST_CASE("in atomic mode a read sees all of a write or none", "[2]") {
     MPI_File_read_at(file, 0, values.data(), n, MPI_INT, MPI_STATUS_IGNORE);
     REQUIRE(std::ranges::count(values, values[0]) == n);
   }
+}
+
+TEST_CASE("in atomic mode, ranks that keep reading do not shut a writer out") {
+  const ScratchFile scratch(bytes_of(Ints(20000)));
+  const HostFile file(scratch.path(), MPI_MODE_RDWR);
+  MPI_File_set_atomicity(file, 1);
+  Ints values(20000, world_rank() == 0 ? 7 : 0);
+  if (world_rank() == 0) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    MPI_File_write_at(file, 0, values.data(), 80000, MPI_BYTE, MPI_STATUS_IGNORE);
+  }
+  while (values[0] == 0) MPI_File_read_at(file, 0, values.data(), 80000, MPI_BYTE, MPI_STATUS_IGNORE);
+  CHECK(std::ranges::count(values, 7) == 20000);
 }
 
 TEST_CASE("a nonblocking collective waits for no rank, and a blocking one for no thread", "[2]") {

@@ -28,16 +28,17 @@ class MemoryCap {
   rlimit old_{};
 };
 
+inline int64_t heap_in_use() { return static_cast<int64_t>(mallinfo2().uordblks + mallinfo2().hblkhd); }
+
 /// The heap bytes that 100,000 calls of `cycle` keep, after 1,000 have filled the caches.
 template <class Cycle>
 int64_t kept_by_cycles(Cycle cycle) {
-  const auto in_use = [] { return static_cast<int64_t>(mallinfo2().uordblks + mallinfo2().hblkhd); };
   int64_t before = 0;
   for (int i = 0; i < 101000; ++i) {
-    if (i == 1000) before = in_use();
+    if (i == 1000) before = heap_in_use();
     cycle(i);
   }
-  return in_use() - before;
+  return heap_in_use() - before;
 }
 
 }  // namespace typeflat::test
