@@ -145,7 +145,7 @@ class ThroughC : public Method {
 
 class ThroughFortran : public Method {
  public:
-  explicit ThroughFortran(std::string_view path) {
+  explicit ThroughFortran(const std::string& path) {
     succeed(fortran_open(MPI_Comm_c2f(MPI_COMM_WORLD), path.data(), std::ssize(path), MPI_MODE_RDWR,
                          MPI_Info_c2f(MPI_INFO_NULL), &file_));
   }

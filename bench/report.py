@@ -5,7 +5,7 @@ from pathlib import Path
 
 from plot import draw
 from results import load, named
-from tables import print_tables, print_way_tables, table
+from tables import print_io_tables, print_peer_tables, print_tables, print_way_tables, table
 from targets import copy_targets, io_targets, pack_targets, selection_targets, way_targets
 
 
@@ -13,7 +13,9 @@ def main(folder: Path) -> None:
     avx2 = set(folder.glob("*.avx2.json"))
     cases = load(set(folder.glob("*.json")) - avx2)
     print_tables(cases)
+    print_io_tables(cases)
     print_way_tables(cases)
+    print_peer_tables(cases)
     targets = [
         *pack_targets(cases, load(avx2)),
         *copy_targets(cases),

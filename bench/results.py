@@ -8,6 +8,7 @@ from pathlib import Path
 Run = dict[str, float]
 DIRECTIONS = ("pack", "unpack")
 TRANSFERS = ("write", "read")
+WAYS = ("c", "fortran", "drop_in")
 SIZES = {1 << 10: "1 KiB", 1 << 15: "32 KiB", 1 << 20: "1 MiB", 1 << 25: "32 MiB"}
 
 
@@ -30,6 +31,10 @@ class Case:
 
     def has(self, figure: str) -> bool:
         return any(figure in run for run in self.runs)
+
+    def stems(self, suffix: str) -> list[str]:
+        """The figures that also come with `suffix`."""
+        return [figure.removesuffix(suffix) for figure in self.runs[0] if figure.endswith(suffix)]
 
 
 def load(files: Iterable[Path]) -> list[Case]:

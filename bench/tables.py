@@ -1,29 +1,17 @@
 """Prints the measured figures."""
 
 from collections.abc import Iterable, Iterator
+from statistics import geometric_mean
 
-from results import DIRECTIONS, SIZES, TRANSFERS, Case, named, programs
+from results import DIRECTIONS, SIZES, TRANSFERS, WAYS, Case, named, programs
 
-LIST_WORK = (
-    "from_segments",
-    "serialize",
-    "deserialize",
-    "slice",
-    "list_copy",
-    "list_copy_peer",
-    "to_datatype",
-    "to_datatype_peer",
-    "is_overlapping",
-    "check_views",
-    "set_operation",
-    "chunks",
-)
+LIST_WORK = "from_segments serialize deserialize slice is_overlapping check_views set_operation chunks"
 
 
 def show(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.0f}" if value >= 100 else f"{value:.1f}" if value >= 10 else f"{value:.2f}"
-    return str(value)
+    return "-" if value is None else str(value)
 
 
 def table(title: str, head: str, rows: Iterable[Iterable[object]]) -> None:
@@ -36,18 +24,15 @@ def table(title: str, head: str, rows: Iterable[Iterable[object]]) -> None:
             print("| " + " | ".join(map(str.ljust, line, widths)) + " |")
 
 
+def times(case: Case, scale: float, figures: Iterable[str]) -> list[float | None]:
+    return [scale * case.best(figure) if case.has(figure) else None for figure in figures]
+
+
 def pack_row(case: Case) -> Iterator[object]:
     yield case.name[2]
     for d in DIRECTIONS:
         yield from (case.rate(d), case.rate(f"{d}_mpi"), case.rate(f"{d}_loop"), case.gain(d, f"{d}_mpi"))
     yield case.rate("memcpy")
-
-
-def io_row(case: Case) -> Iterator[object]:
-    yield case.name[1]
-    for d in TRANSFERS:
-        for method in ("default", "tuned", "staged", "file", "contiguous"):
-            yield 1e3 * case.best(f"{d}_{method}") if case.has(f"{d}_{method}") else "-"
 
 
 def print_tables(cases: list[Case]) -> None:
@@ -70,15 +55,20 @@ def print_tables(cases: list[Case]) -> None:
         [c.name[1], c.gain("copy", "copy_loop"), c.gain("fill", "fill_loop")] for c in named(cases, "box")
     )
     table("Gain over a nested loop", "side, box copy, box fill", rows)
+
+
+def print_io_tables(cases: list[Case]) -> None:
     methods = "default, tuned, staged, File, contiguous"
-    head = f"workload, write: {methods}, read: {methods}"
-    table("I/O, ms", head, map(io_row, named(cases, "io")))
-    figures = ("write_default", "write_file", "read_default", "read_file")
-    rows = ([*c.name[1:], *(1e6 * c.best(f) for f in figures)] for c in named(cases, "cycle"))
-    table("Whole cycles, µs", "workload, bytes, write: host, File, read: host, File", rows)
-    rows = ([c.name[1], *(1e3 * c.best(f) for f in figures[:2])] for c in named(cases, "map"))
-    table("Decomposition maps, ms", "map, sorted MPI_File_write_all, File", rows)
-    figures = ("added_memory", "messages", "metadata_messages", "metadata_bytes")
+    figures = [f"{d}_{method}" for d in TRANSFERS for method in methods.lower().split(", ")]
+    rows: Iterable[list[object]] = ([c.name[1], *times(c, 1e3, figures)] for c in named(cases, "io"))
+    table("I/O, ms", f"workload, write: {methods}, read: {methods}", rows)
+    head = "write: host, File, read: host, File"
+    figures = [f"{d}_{way}" for d in TRANSFERS for way in ("default", "file")]
+    rows = ([*c.name[1:], *times(c, 1e6, figures)] for c in named(cases, "cycle"))
+    table("Whole cycles, µs", f"workload, bytes, {head}", rows)
+    rows = ([c.name[1], *times(c, 1e3, figures)] for c in named(cases, "map"))
+    table("Decomposition maps, ms", f"map, {head}", rows)
+    figures = ["added_memory", "messages", "metadata_messages", "metadata_bytes"]
     rows = ([c.name[1], *(int(c.best(f)) for f in figures)] for c in named(cases, "costs"))
     table("The most that a rank spends", "workload, " + ", ".join(figures), rows)
 
@@ -89,11 +79,49 @@ def print_way_tables(cases: list[Case]) -> None:
         for host, ours in programs(cases)
     )
     table("An HDF5 program, ms", "MPI, run, write: host, drop-in, read: host, drop-in", rows)
-    figures = [f"{d}_{way}" for d in TRANSFERS for way in ("default", "drop_in")]
-    rows = ([*c.name[1:], *(1e6 * c.best(f) for f in figures)] for c in named(cases, "calls"))
-    table("Each kind of call, µs", "call, bytes, write: best host, drop-in, read: best host, drop-in", rows)
-    rows = ([1e6 * run["default"], 1e6 * run["drop_in"]] for c in named(cases, "open") for run in c.runs)
-    table("Open and close on each MPI, µs", "host, drop-in", rows)
+    head = "best host, drop-in, File, C, Fortran"
+    ways = ("default", "drop_in", "file", "c", "fortran")
+    figures = [f"{d}_{way}" for d in TRANSFERS for way in ways]
+    rows = ([*c.name[1:], *times(c, 1e6, figures)] for c in named(cases, "calls"))
+    table("Each kind of call, µs", f"call, bytes, write: {head}, read: {head}", rows)
+    rows = ([c.name[1], *times(c, 1e6, ways)] for c in named(cases, "control"))
+    table("Calls that move no data, µs", f"call, {head}", rows)
+    rows = (
+        [name, *c.name[1:], *times(c, 1e6, [name, *(f"{name}_{way}" for way in WAYS)])]
+        for c in named(cases, "other_ways")
+        for name in c.stems("_c")
+    )
+    table("Other calls, µs", "call, shape, bytes, C++, C, Fortran, drop-in", rows)
+    rows = ([*c.name[1:], *times(c, 1e6, ("host", "drop_in"))] for c in named(cases, "once_external"))
+    table("A type's first MPI_Pack_external, µs", "shape, bytes, best host, drop-in", rows)
+
+
+def message_row(cases: list[Case], size: int) -> Iterator[object]:
+    yield SIZES[size]
+    for way in ("staged", "packed"):
+        gains = [c.gain(way, "default") for c in named(cases, "message", None, size)]
+        yield from (geometric_mean(gains), min(gains), max(gains))
+
+
+def print_peer_tables(cases: list[Case]) -> None:
+    rows: Iterable[Iterable[object]] = (
+        message_row(cases, size) for size in SIZES if named(cases, "message", None, size)
+    )
+    table(
+        "Messages: gain over a derived type",
+        "size, staged: mean, least, most, packed: mean, least, most",
+        rows,
+    )
     sizes = named(cases, "growth")
-    rows = ([name, *(1e9 * c.best(name) / int(c.name[1]) for c in sizes)] for name in LIST_WORK if sizes)
+    rows = (
+        [name, *(1e9 * c.best(name) / int(c.name[1]) for c in sizes)] for name in LIST_WORK.split() if sizes
+    )
     table("Lists, ns an entry", ", ".join(["operation", *(c.name[1] for c in sizes)]), rows)
+    for group in ("growth", "build", "geometry", "adios2"):
+        if sizes := named(cases, group):
+            rows = (
+                [name, *(f"{show(1e6 * c.best(name))} ({c.gain(name, f'{name}_peer'):.1f})" for c in sizes)]
+                for name in sizes[0].stems("_peer")
+            )
+            head = ", ".join(["operation", *("/".join(c.name[1:]) for c in sizes)])
+            table(f"{group}: µs (gain over the peer)", head, rows)

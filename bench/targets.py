@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from statistics import geometric_mean
 
-from results import DIRECTIONS, SIZES, TRANSFERS, Case, named, programs
+from results import DIRECTIONS, SIZES, TRANSFERS, WAYS, Case, named, programs
 
 IRREGULAR = ("unstructured", "flash", "particles")
 
@@ -183,7 +183,7 @@ def selection_targets(cases: list[Case]) -> Iterator[Target]:
 
 def way_targets(cases: list[Case]) -> Iterator[Target]:
     mean = geometric_mean
-    for way in ("c", "fortran", "drop_in"):
+    for way in WAYS:
         for size, label in ((1 << 10, "1 KiB"), (1 << 15, "32 KiB"), (3 << 20, "3 MiB")):
             runs = [run for c in named(cases, "ways", None, size) for run in c.runs]
             costs = [run[f"{d}_{way}"] / run[d] for run in runs for d in DIRECTIONS]

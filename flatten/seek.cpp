@@ -48,6 +48,22 @@ int64_t position_at(const Placed& pattern, int64_t offset) {
   return position + std::min(offset, size);
 }
 
+int64_t runs_in(const Node& node, int64_t begin, int64_t end) {
+  if (node.is_run() || end - begin == node.size) return node.segments;
+  const int64_t first = node.index_at(begin);
+  const int64_t last = node.index_at(end - 1);
+  if (node.is_list_of_runs()) return last - first + 1;
+  const auto in_entry = [&](int64_t i) {
+    const int64_t start = node.position_of(i);
+    return runs_in(*node.child_of(i), std::max(begin, start) - start, std::min(end - start, node.size_of(i)));
+  };
+  if (node.child && first < last)
+    return in_entry(first) + ((last - first - 1) * node.child->segments) + in_entry(last);
+  int64_t runs = 0;
+  for (int64_t i = first; i <= last; ++i) runs += in_entry(i);
+  return runs;
+}
+
 Placed slice(const Placed& pattern, int64_t begin, int64_t end, Typing typing) {
   if (begin >= end) return {};
   const Node& node = *pattern.node;

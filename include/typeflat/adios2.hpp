@@ -82,7 +82,7 @@ void put(::adios2::Engine& engine, ::adios2::Variable<T> variable, const Selecti
                        });
 }
 
-/// The mirror image of `put`.
+/// The mirror image of `put`. As in ADIOS2, elements that were never written keep their values.
 template <class T>
 void get(::adios2::Engine& engine, ::adios2::Variable<T> variable, const Selection& selection, T* data) {
   // A batch costs ADIOS2 as much to start as this many single reads.
@@ -109,8 +109,10 @@ void get(::adios2::Engine& engine, ::adios2::Variable<T> variable, const Selecti
             finish_batch();
             room.resize(std::max({room.size(), count, is_alone ? 0 : std::min(4 * room.size(), batch_size)}));
           }
-          engine.Get(variable,
-                     pending.emplace_back(places, std::span(room).subspan(used, count)).second.data());
+          const std::span<T> values =
+              pending.emplace_back(places, std::span(room).subspan(used, count)).second;
+          bridge::copy<const T>(places, data, values);  // ADIOS2 skips the elements that nobody wrote.
+          engine.Get(variable, values.data());
           used += count;
         }
         if (is_alone) finish_batch();

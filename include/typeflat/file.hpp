@@ -44,7 +44,7 @@ class File {
     std::string representation;
   };
 
-  /// Opens. The hints are listed in docs/io.md; all of them also reach the host MPI.
+  /// Opens. The hints are listed in docs/io.md.
   File(MPI_Comm comm, const std::string& path, int amode, MPI_Info info = MPI_INFO_NULL);
   File(File&& other) noexcept;
   File& operator=(File&& other) noexcept;

@@ -65,9 +65,8 @@ int64_t OpenFile::run_apart(const Call& call, Prepare prepare) {
   };
   if (!locks_first) failure.attempt(get_ready);
   const bool is_together = call.scope == Scope::Together;
-  const bool is_strict = strictness_ == Strictness::Strict;
-  const bool is_ordered = call.pointer == Pointer::Shared;
-  if (is_together && (is_strict || !is_ordered)) group.agree(failure);
+  // The ranks of an ordered read have just agreed on their arguments.
+  if (is_together && !(call.is_ordered() && direction == Unpack)) group.agree(failure);
   int64_t moved = 0;
   failure.attempt([&] {
     const std::lock_guard guard(alone_mutex_);
@@ -79,7 +78,9 @@ int64_t OpenFile::run_apart(const Call& call, Prepare prepare) {
                               : alone_->alone(direction, std::get<Access>(prepared));
   });
   // As on the hosts, a failure of the file itself stays on its rank where no other depends on it.
-  is_together && (is_strict || is_ordered || !has_no_exchange()) ? group.agree(failure) : failure.rethrow();
+  const bool stays =
+      strictness_ == Strictness::LikeHosts && has_no_exchange() && !call.is_ordered() && !locks_first;
+  is_together && !stays ? group.agree(failure) : failure.rethrow();
   return moved;
 }
 
@@ -108,7 +109,7 @@ OpenFile::Turn OpenFile::take_turn(Direction direction, const void* buffer, int6
 
 int64_t OpenFile::transfer(const Call& call, const void* buffer, int64_t count, const AnyType& type,
                            const Failure& earlier) {
-  const bool is_ordered = call.pointer == Pointer::Shared && call.scope == Scope::Together;
+  const bool is_ordered = call.is_ordered();
   const Turn turn =
       is_ordered ? take_turn(call.direction, buffer, count, type, earlier) : Turn{call.offset, 0};
   int64_t advanced = 0;

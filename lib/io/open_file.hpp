@@ -18,6 +18,8 @@ struct Call {
   Scope scope;
   Pointer pointer;
   int64_t offset = 0;  ///< In etypes, where there is no pointer.
+
+  [[nodiscard]] bool is_ordered() const { return scope == Scope::Together && pointer == Pointer::Shared; }
 };
 
 /// Hosts let some erroneous calls pass, such as bad hints and unequal etypes, and unmodified programs rely on
@@ -81,7 +83,7 @@ class OpenFile {
   };
 
   void open_storage(const std::string& path, MPI_Info info);
-  /// The hints with `info` applied, which also reaches the host.
+  /// The hints with `info` applied, which also reaches the storage.
   [[nodiscard]] Hints hints_with(MPI_Info info, Failure& failure) const;
   /// Collective: agrees on `failure` and `others`, and takes up `hints`. Returns which of `others` differ, as
   /// bits.
@@ -116,8 +118,8 @@ class OpenFile {
   std::unique_ptr<Transfers> together_;
   std::unique_ptr<Transfers> alone_;
   std::mutex alone_mutex_;
-  Pattern tiles_{
-      view.all_tiles()};  ///< The whole view, so that an independent call needs no description of its own.
+  /// The whole view, so that an independent call needs no description of its own.
+  Pattern tiles_{view.all_tiles()};
   std::atomic<const Transfers*> latest_ = nullptr;
   bool is_external_ = false;
   bool are_views_contiguous_ = true;

@@ -31,13 +31,10 @@ struct Stretch {
 
   [[nodiscard]] int64_t size() const { return end - begin; }
   [[nodiscard]] bool empty() const { return begin >= end; }
-  /// The file offsets that bound it, if it is not empty.
+  /// If it is not empty: the file offsets that bound it, and about how many runs it has.
   [[nodiscard]] int64_t lower() const { return origin + offset_at(pattern->placed(), begin); }
   [[nodiscard]] int64_t upper() const { return origin + offset_at(pattern->placed(), end - 1) + 1; }
-  /// About how many runs it has.
-  [[nodiscard]] int64_t runs() const {
-    return 1 + (size() / (pattern->node()->size / pattern->node()->segments));
-  }
+  [[nodiscard]] int64_t runs() const { return runs_in(*pattern->node(), begin, end); }
 
   /// The part below file offset `offset`.
   [[nodiscard]] Stretch below(int64_t offset) const {

@@ -190,7 +190,8 @@ void Storage::preallocate(int64_t size) {
   errno = 0;
   if (size == 0) return;
   if (!is_own()) return check_call(MPI_File_preallocate(host_, size), "preallocation");
-  errno = posix_fallocate(descriptor_, 0, size);
+  do errno = posix_fallocate(descriptor_, 0, size);
+  while (errno == EINTR);
   check_system(errno == 0, "preallocation");
   is_dirty_ = true;
 }

@@ -24,7 +24,7 @@ int64_t random_token() {
 }
 
 int64_t file_size_limit() {
-  rlimit limit{};
+  rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
   syscall(SYS_getrlimit, RLIMIT_FSIZE, &limit);  // The C library takes prlimit, at twice the cost.
   return static_cast<int64_t>(std::min<rlim_t>(limit.rlim_cur, INT64_MAX));
 }

@@ -31,7 +31,7 @@ class Encoder {
       });
     }
     if (layout.typed.offset != 0) block = join({block}, {layout.typed.offset});
-    if (block.length != 1 || made_.empty()) {
+    if (block.length != 1 || owner_of(block) == made_.end()) {
       block = make("MPI_Type_contiguous", MPI_Type_contiguous, block.length, block.type);
     }
     MPI_Count lower = 0;
@@ -42,11 +42,15 @@ class Encoder {
           make("MPI_Type_create_resized", MPI_Type_create_resized, block.type, layout.lower, layout.extent);
     }
     check(MPI_Type_commit(&block.type), "MPI_Type_commit");
-    return std::move(made_.back());
+    return std::move(*owner_of(block));
   }
 
  private:
   static constexpr int64_t chunk = int64_t{1} << 30;
+
+  std::vector<Datatype>::iterator owner_of(Block block) {
+    return std::ranges::find(made_, block.type, &Datatype::get);
+  }
 
   template <class Constructor, class... Arguments>
   Block make(const char* name, Constructor constructor, Arguments... arguments) {
@@ -109,7 +113,7 @@ class Encoder {
   template <class BlockOf>
   Block encode_loop(const Node& loop, const BlockOf& block_of) {
     const Node& unit = *loop.child;
-    if (loop.count < least_grouped || loop.stride != unit.size || unit.count > 64 || !hides_contiguity(unit))
+    if (loop.stride != unit.size || !is_worth_grouping(unit, loop.count))
       return repeat(loop.count, loop.stride, block_of(unit));
     const int64_t copies = unit.alignment / std::gcd(unit.size, unit.alignment);
     return repeat_in_groups(loop.count, loop.stride, block_of(unit), join_entries(unit, copies, block_of),

@@ -42,6 +42,12 @@ void require_legal(const Layout& filetype, int64_t etype_size, bool writable) {
 
 }  // namespace
 
+void require_legal_etype(const Layout& etype, bool writable) {
+  if (etype.true_lower_bound() < 0 ||
+      (!etype.is_monotonic() && (writable || decreases(*etype.data().typed.node))))
+    fail(ErrorClass::Type, "the etype's displacements are negative, decrease or overlap");
+}
+
 FileView::FileView() : tile_(Basic::Byte) {}
 
 FileView::FileView(int64_t displacement, const Layout& etype, const Layout& filetype, bool writable)

@@ -5,6 +5,9 @@
 
 namespace typeflat::detail {
 
+/// The hosts' rule. A FileView itself needs only the etype's size.
+void require_legal_etype(const Layout& etype, bool writable);
+
 /// A legal view: a filetype tiled without end from a displacement. Positions count the bytes that it selects.
 class FileView {
  public:

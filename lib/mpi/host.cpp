@@ -73,6 +73,13 @@ MPI_Comm private_self() {
   return self;
 }
 
+void require_committed(const char* name, MPI_Datatype type) {
+  if (type == MPI_DATATYPE_NULL || type == MPI_Datatype{})
+    fail(ErrorClass::Type, name, " is MPI_DATATYPE_NULL");
+  if (type == MPI_BYTE || MPI_Send(&name, 1, type, MPI_PROC_NULL, 0, private_self()) == MPI_SUCCESS) return;
+  fail(ErrorClass::Type, name, " is not committed");
+}
+
 void at_finalize(void (*action)()) {
   const auto call = [](MPI_Comm, int, void* function, void*) {
     reinterpret_cast<void (*)()>(function)();

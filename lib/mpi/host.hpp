@@ -25,6 +25,9 @@ inline constexpr bool host_is_mpich = false;
 /// This rank alone, without the program's attributes or error handler.
 MPI_Comm private_self();
 
+/// Throws unless the host would accept `type` in a transfer.
+void require_committed(const char* name, MPI_Datatype type);
+
 inline bool is_external32(const char* representation) {
   return representation != nullptr && std::string_view(representation) == "external32";
 }

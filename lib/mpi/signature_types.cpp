@@ -79,7 +79,7 @@ SignatureType signature_type(const LayoutData& layout, int64_t count) {
   const Signature& signature = signature_of(layout);
   const NodePtr& unit = signature.unit;
   const int64_t repeats = count * signature.repeats;
-  const bool is_one_type = repeats > INT_MAX || (repeats >= least_grouped && hides_contiguity(*unit));
+  const bool is_one_type = repeats > INT_MAX || is_worth_grouping(*unit, repeats);
   if (!is_one_type && unit->is_run())
     return {static_cast<int>(repeats), predefined_type(unit->element), nullptr};
   auto owner = RecentTypes::all().get(unit, is_one_type ? repeats : 1);

@@ -16,13 +16,11 @@ struct SignatureType {
 /// `MPI_Finalize`, since making one costs more than sending a small message.
 SignatureType signature_type(const LayoutData& layout, int64_t count);
 
-/// Whether MPICH would move repeats of `unit` one by one although they touch. It does so for a struct that
-/// it would have padded.
-inline bool hides_contiguity(const Node& unit) {
-  return host_is_mpich && unit.kind == Kind::Sequence && unit.segments == 1 &&
-         unit.size % unit.alignment != 0;
+/// MPICH moves repeats of a struct that it would have padded one by one, although they touch. Many repeats of
+/// a short one are therefore grouped into a struct that needs no padding.
+inline bool is_worth_grouping(const Node& unit, int64_t repeats) {
+  return host_is_mpich && repeats >= 16 && unit.kind == Kind::Sequence && unit.count <= 64 &&
+         unit.segments == 1 && unit.size % unit.alignment != 0;
 }
-/// From this many such repeats on, they are grouped into a struct that needs no padding.
-inline constexpr int64_t least_grouped = 16;
 
 }  // namespace typeflat::detail

@@ -31,8 +31,14 @@ void set_view(MPI_File file, MPI_Offset displacement, const AnyType& etype, cons
   Datatype simple_filetype;
   try {
     const bool current = displacement == MPI_DISPLACEMENT_CURRENT && (mode & MPI_MODE_SEQUENTIAL) != 0;
-    const FileView view(current ? 0 : displacement, etype.layout(), filetype.layout(),
-                        (mode & MPI_MODE_RDONLY) == 0);
+    const bool writable = (mode & MPI_MODE_RDONLY) == 0;
+    const FileView view(current ? 0 : displacement, etype.layout(), filetype.layout(), writable);
+    // A host that refuses a type leaves the call at once, and the other ranks would wait for it.
+    if (etype.datatype() != nullptr) require_committed("the etype", *etype.datatype());
+    require_legal_etype(etype.layout(), writable);
+    if (!host_is_mpich && !(view.tile().is_monotonic() && etype.layout().is_monotonic()))
+      fail(ErrorClass::Type,
+           "the view overlaps itself, which Open MPI refuses: read it through typeflat::File");
     if (etype.datatype() == nullptr) simple_etype = to_datatype(etype.layout());
     // Hosts mishandle a filetype whose data does not start at its origin, so the displacement takes that up.
     const LayoutData& tile = view.tile().data();

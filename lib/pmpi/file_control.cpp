@@ -28,12 +28,7 @@ void set_own_view(OpenFile& open, MPI_Offset displacement, MPI_Datatype etype, M
     require_committed("the filetype", filetype);
   });
   Failure unsuitable = invalid;
-  unsuitable.attempt([&] {
-    const Layout unit = flatten(etype);
-    if (unit.true_lower_bound() < 0 ||
-        (!unit.is_monotonic() && (is_writable(open) || !unit.is_overlapping())))
-      fail(ErrorClass::Type, "the etype's displacements are negative, decrease or overlap");
-  });
+  unsuitable.attempt([&] { require_legal_etype(flatten(etype), is_writable(open)); });
   with_host_classes(invalid, [&] {
     open.set_view(displacement, etype, filetype, representation != nullptr ? representation : "", info,
                   unsuitable);

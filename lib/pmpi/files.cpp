@@ -35,13 +35,6 @@ MPI_Datatype ViewType::copy(const Layout& layout) const {
                                                : to_datatype(layout).release();
 }
 
-void require_committed(const char* name, MPI_Datatype type) {
-  if (type == MPI_DATATYPE_NULL || type == MPI_Datatype{})
-    fail(ErrorClass::Type, name, " is MPI_DATATYPE_NULL");
-  if (type == MPI_BYTE || MPI_Send(&name, 1, type, MPI_PROC_NULL, 0, private_self()) == MPI_SUCCESS) return;
-  fail(ErrorClass::Type, name, " is not committed");
-}
-
 FileState* state_of(MPI_File handle) {
   const std::shared_lock guard(states_mutex);
   const auto found = states.find(handle);

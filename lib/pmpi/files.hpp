@@ -47,9 +47,6 @@ void remember(MPI_File handle, std::unique_ptr<FileState> state);
 std::unique_ptr<FileState> forget(MPI_File handle);
 std::size_t remembered_count();
 
-/// Throws unless the host would accept `type` in a transfer.
-void require_committed(const char* name, MPI_Datatype type);
-
 /// Runs `action`. MPICH reports a valid type that does not suit the file as an I/O error, so this does too.
 template <class Action>
 auto with_host_classes(const Failure& earlier, Action action) {

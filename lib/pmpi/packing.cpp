@@ -83,9 +83,8 @@ Outcome pack_external(const Packing& packing, const char* representation) {
 std::optional<External> in_external32(const char* representation, int64_t count, MPI_Datatype type) {
   if (!is_external32(representation)) return std::nullopt;
   try {
-    Layout layout = flatten(type);
-    const int64_t size = external32_size(layout, count);
-    return External{std::move(layout), size};
+    const Layout layout = flatten(type);
+    return External{layout, external32_size(layout, count)};
   } catch (const std::exception&) {
     return std::nullopt;
   }

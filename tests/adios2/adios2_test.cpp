@@ -85,6 +85,18 @@ TEST_CASE("random selections are put and got") {
   }
 }
 
+TEST_CASE("elements that were never written keep their values") {
+  Dataset dataset;
+  const Ints values = counting(10, 1);
+  adios2::put(dataset.engine, dataset.io.DefineVariable<int>("a", {2, 6}, {0, 0}, {2, 6}),
+              Selection::boxes({2, 6}, std::array{Box{{0, 0}, {1, 6}}, Box{{1, 0}, {1, 4}}}), values.data());
+  dataset.reopen();
+  Ints found(8, -1);
+  adios2::get(dataset.engine, dataset.io.InquireVariable<int>("a"),
+              Selection::hyperslab({2, 6}, {{0, 0}, {1, 3}, {2, 2}, {1, 2}}), found.data());
+  CHECK(found == Ints{1, 2, 4, 5, 7, 8, 10, -1});
+}
+
 TEST_CASE("many stripes are read in batches") {
   const Selection stripes = Selection::hyperslab({300, 2000}, {{0, 1}, {1, 10}, {300, 200}, {1, 7}});
   const Ints values = counting(300 * 200 * 7);

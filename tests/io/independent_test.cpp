@@ -14,7 +14,7 @@ TEST_CASE("long columns reach any place in a view") {
   const ScratchFile scratch({}, MPI_COMM_SELF);
   File file(MPI_COMM_SELF, scratch.path(), MPI_MODE_RDWR);
   file.set_view(0, type, resized(contiguous(3, type), 0, 16));
-  CHECK(file.write_at(5, matrix.data(), 3, column) == 12 * rows);
+  CHECK(file.write_at(5, matrix.data(), 3, column) == int64_t{12} * rows);
 
   Ints expected(4 * at(rows + 2));
   for (std::size_t i = 0; i < matrix.size(); ++i)
@@ -22,8 +22,22 @@ TEST_CASE("long columns reach any place in a view") {
   expected.resize(expected.size() - 2);
   CHECK(same(scratch.contents(), bytes_of(expected)));
   Ints found(matrix.size());
-  CHECK(file.read_at(5, found.data(), 3, column) == 12 * rows);
+  CHECK(file.read_at(5, found.data(), 3, column) == int64_t{12} * rows);
   CHECK((found == matrix));
+}
+
+TEST_CASE("short runs are moved by the window, however long the view's other runs are") {
+  constexpr int count = 100000;
+  const Layout type = Layout::of<int>();
+  const ScratchFile scratch({}, MPI_COMM_SELF);
+  File file(MPI_COMM_SELF, scratch.path(), MPI_MODE_RDWR);
+  file.set_view(0, type, structure({1, 1 << 28}, {0, 1 << 20}, {vector(count, 1, 2, type), type}));
+  const Ints values = counting(count, 1);
+  file.write_at(0, values.data(), count, type);
+  Ints found(count);
+  file.read_at(0, found.data(), count, type);
+  CHECK(found == values);
+  CHECK(file.last_report().file_calls <= 2);
 }
 
 TEST_CASE("independent calls reach far offsets, and refuse those beyond 64 bits") {

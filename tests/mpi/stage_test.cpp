@@ -109,6 +109,19 @@ TEST_CASE("staged structs of any size and count reach a receiver that uses their
   for (const Staged& staged : alive) CHECK(flatten(staged.type()).size() * staged.count() == staged.size());
 }
 
+TEST_CASE("any count of a packed struct of any alignment keeps its size") {
+  for (const Layout& wide : {Layout::of<short>(), Layout::of<double>(), Layout::of<long double>()}) {
+    const Layout item =
+        resized(structure({1, 1}, {0, wide.size()}, {wide, Layout::of<char>()}), 0, wide.size() + 1);
+    const Bytes source(at(50 * item.size()));
+    for (const int count : counting(50, 1)) {
+      const Staged staged = stage(item, source.data(), count);
+      REQUIRE(flatten(staged.type()).size() * staged.count() == count * item.size());
+      REQUIRE(flatten(to_datatype(contiguous(count, item)).get()).size() == count * item.size());
+    }
+  }
+}
+
 TEST_CASE("staging uses a buffer again only once it is free, and keeps at most 32 MiB") {
   const Layout every_other = resized(Layout::of<int>(), 0, 8);
   const Ints values = counting(1 << 22);
@@ -213,6 +226,23 @@ TEST_CASE("an illegal view on one rank holds up no other, and changes nothing") 
   } else {
     for (int call = 0; call < 2; ++call) CHECK_NOTHROW(set_on_first(MPI_INT));
   }
+  MPI_File_close(&file);
+}
+
+TEST_CASE("a view that the host would refuse on one rank holds up no other") {
+  const ScratchFile scratch;
+  MPI_File file = scratch.open(MPI_MODE_RDONLY);
+  HostTypes host;
+  const Layout type = Layout::of<int>();
+  const auto check_refused = [&](const AnyType& etype, const Layout& filetype, const char* cause) {
+    if (world_rank() != 0) return set_view(file, 0, MPI_INT, MPI_INT);
+    CHECK_ERROR(set_view(file, 0, etype, filetype), Type, cause);
+  };
+  check_refused(host.make(MPI_Type_contiguous, 1, MPI_INT), type, "not committed");
+  check_refused(indexed_block(1, {1, 0}, type), contiguous(2, type), "etype's displacements");
+#ifdef OPEN_MPI
+  check_refused(type, indexed({4, 4}, {0, 2}, type), "overlaps itself");
+#endif
   MPI_File_close(&file);
 }
 

@@ -1,3 +1,5 @@
+#include <sys/resource.h>
+
 #include <thread>
 
 #include "host_file.hpp"
@@ -135,6 +137,24 @@ TEST_CASE("errors reach the file's handler once, on every rank") {
   CHECK(was_raised(MPI_File_read_all_begin(file, &value, 1, MPI_INT), MPI_ERR_IO));
   CHECK(MPI_File_read_all_end(file, &value, &status) == MPI_SUCCESS);
   CHECK(MPI_File_sync(MPI_FILE_NULL) != MPI_SUCCESS);
+}
+
+TEST_CASE("a collective call that one rank cannot make fails on all, and writes nothing") {
+  const ScratchFile scratch;
+  const HostFile file(scratch.path(), MPI_MODE_RDWR);
+  MPI_File_set_atomicity(file, GENERATE(0, 1));
+  Bytes data(1 << 20);
+  const auto size = static_cast<int>(data.size());
+  CHECK(class_of(MPI_File_read_all(file, data.data(), world_rank() == 0 ? -1 : 1, MPI_BYTE,
+                                   MPI_STATUS_IGNORE)) == MPI_ERR_COUNT);
+  rlimit old{};
+  getrlimit(RLIMIT_FSIZE, &old);
+  const rlimit small{(data.size() * at(world_size())) - 1, old.rlim_max};
+  setrlimit(RLIMIT_FSIZE, &small);
+  const int code = MPI_File_write_ordered(file, data.data(), size, MPI_BYTE, MPI_STATUS_IGNORE);
+  setrlimit(RLIMIT_FSIZE, &old);
+  CHECK(is_error(code, MPI_ERR_IO, "RLIMIT_FSIZE"));
+  CHECK(scratch.contents().empty());
 }
 
 TEST_CASE("a status counts in the caller's own type") {
