@@ -82,7 +82,7 @@ void put(::adios2::Engine& engine, ::adios2::Variable<T> variable, const Selecti
                        });
 }
 
-/// The mirror image of `put`. As in ADIOS2, elements that were never written keep their values.
+/// The mirror image of `put`. Elements that were never written are read as zero.
 template <class T>
 void get(::adios2::Engine& engine, ::adios2::Variable<T> variable, const Selection& selection, T* data) {
   // A batch costs ADIOS2 as much to start as this many single reads.
@@ -102,19 +102,17 @@ void get(::adios2::Engine& engine, ::adios2::Variable<T> variable, const Selecti
       selection, data, variable.Shape(), sizeof(T), [&](const auto& box, const Layout& places) {
         const std::size_t count = bridge::select(variable, box, places);
         const bool is_alone = ++boxes <= first_alone;
-        if (places.is_contiguous()) {
-          engine.Get(variable, bridge::element_at(data, places.true_lower_bound()));
-        } else {
+        T* values = bridge::element_at(data, places.true_lower_bound());
+        if (!places.is_contiguous()) {
           if (used + count > room.size()) {
             finish_batch();
             room.resize(std::max({room.size(), count, is_alone ? 0 : std::min(4 * room.size(), batch_size)}));
           }
-          const std::span<T> values =
-              pending.emplace_back(places, std::span(room).subspan(used, count)).second;
-          bridge::copy<const T>(places, data, values);  // ADIOS2 skips the elements that nobody wrote.
-          engine.Get(variable, values.data());
+          values = pending.emplace_back(places, std::span(room).subspan(used, count)).second.data();
           used += count;
         }
+        std::fill_n(values, count, T{});  // ADIOS2 skips the elements that nobody wrote.
+        engine.Get(variable, values);
         if (is_alone) finish_batch();
       });
   finish_batch();

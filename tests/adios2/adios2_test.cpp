@@ -85,16 +85,20 @@ TEST_CASE("random selections are put and got") {
   }
 }
 
-TEST_CASE("elements that were never written keep their values") {
+TEST_CASE("elements that were never written are zero") {
   Dataset dataset;
   const Ints values = counting(10, 1);
   adios2::put(dataset.engine, dataset.io.DefineVariable<int>("a", {2, 6}, {0, 0}, {2, 6}),
               Selection::boxes({2, 6}, std::array{Box{{0, 0}, {1, 6}}, Box{{1, 0}, {1, 4}}}), values.data());
   dataset.reopen();
+  const auto variable = dataset.io.InquireVariable<int>("a");
   Ints found(8, -1);
-  adios2::get(dataset.engine, dataset.io.InquireVariable<int>("a"),
-              Selection::hyperslab({2, 6}, {{0, 0}, {1, 3}, {2, 2}, {1, 2}}), found.data());
-  CHECK(found == Ints{1, 2, 4, 5, 7, 8, 10, -1});
+  adios2::get(dataset.engine, variable, Selection::hyperslab({2, 6}, {{0, 0}, {1, 3}, {2, 2}, {1, 2}}),
+              found.data());
+  CHECK(found == Ints{1, 2, 4, 5, 7, 8, 10, 0});
+  adios2::get(dataset.engine, variable, Selection::boxes({2, 6}, std::array{Box{{0, 2}, {2, 4}}}),
+              found.data());
+  CHECK(found == Ints{3, 4, 5, 6, 9, 10, 0, 0});
 }
 
 TEST_CASE("many stripes are read in batches") {
