@@ -24,6 +24,7 @@ enum class Slot : std::uint8_t {
   LargePlan,
   OneSwapPlan,
   ManySwapPlan,
+  LargeSwapPlan,
   External,
   Sorted,
   Signature,

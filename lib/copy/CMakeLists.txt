@@ -1,4 +1,4 @@
-set(kernels columns combine listed nested ragged shuffle strided target)
+set(kernels columns combine listed nested prefetching ragged shuffle strided target)
 list(TRANSFORM kernels REPLACE ".+" kernels/\\0.cpp)
 # Each includes itself once for every instruction set.
 set_source_files_properties(${kernels} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -18,7 +18,7 @@ class TypedBuffer {
     const LayoutData& data = layout.data();
     if (buffer == nullptr) require_address(name, data.bytes.offset);
     memory_ = address_at(buffer, data.bytes.offset);
-    plan_ = swap == Swap::No ? &plan_for(data, count) : &swapping_plan_for(data, count);
+    plan_ = swap == Swap::No ? &plan_for<Swap::No>(data, count) : &plan_for<Swap::Yes>(data, count);
   }
 
   [[nodiscard]] int64_t size() const { return size_; }

@@ -26,31 +26,25 @@ struct Plan : Derived {
 /// Whether a plan also converts between the host's byte order and big-endian, which needs a typed node.
 enum class Swap : std::uint8_t { No, Yes };
 
-std::unique_ptr<Plan> plan_one(const NodePtr& node, Swap swap = Swap::No);
+std::unique_ptr<Plan> plan_one(const NodePtr& node, Swap swap);
 /// For a pattern that is only ever copied a cached window at a time.
 std::unique_ptr<Plan> plan_windowed(const NodePtr& node, Swap swap = Swap::No);
-std::unique_ptr<Plan> plan_many(const NodePtr& node, int64_t extent, Swap swap = Swap::No,
-                                bool large = false);
+std::unique_ptr<Plan> plan_many(const NodePtr& node, int64_t extent, Swap swap, bool large);
 
 /// The cached plan for `count` instances of a Layout that is not empty.
-inline const Plan& plan_for(const LayoutData& layout, int64_t count) {
-  if (count == 1) return layout.derived.get<Plan>(Slot::OnePlan, [&] { return plan_one(layout.bytes.node); });
-  const auto many = [&](Slot slot) -> const Plan& {
-    return layout.derived.get<Plan>(slot, [&, slot] {
-      return plan_many(layout.bytes.node, layout.extent, Swap::No, slot == Slot::LargePlan);
-    });
-  };
-  const Plan& plan = many(Slot::ManyPlan);
-  return count < plan.large_count ? plan : many(Slot::LargePlan);
-}
-
-/// The same with the bytes of each element reversed.
-inline const Plan& swapping_plan_for(const LayoutData& layout, int64_t count) {
-  const NodePtr& node = layout.typed.node;
+template <Swap Swaps>
+const Plan& plan_for(const LayoutData& layout, int64_t count) {
+  constexpr bool swaps = Swaps == Swap::Yes;
+  const NodePtr& node = (swaps ? layout.typed : layout.bytes).node;
   if (count == 1)
-    return layout.derived.get<Plan>(Slot::OneSwapPlan, [&] { return plan_one(node, Swap::Yes); });
-  return layout.derived.get<Plan>(Slot::ManySwapPlan,
-                                  [&] { return plan_many(node, layout.extent, Swap::Yes); });
+    return layout.derived.get<Plan>(swaps ? Slot::OneSwapPlan : Slot::OnePlan,
+                                    [&] { return plan_one(node, Swaps); });
+  const auto many = [&](Slot slot, bool large) -> const Plan& {
+    return layout.derived.get<Plan>(slot,
+                                    [&, large] { return plan_many(node, layout.extent, Swaps, large); });
+  };
+  const Plan& plan = many(swaps ? Slot::ManySwapPlan : Slot::ManyPlan, false);
+  return count < plan.large_count ? plan : many(swaps ? Slot::LargeSwapPlan : Slot::LargePlan, true);
 }
 
 }  // namespace typeflat::detail

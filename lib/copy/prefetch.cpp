@@ -8,6 +8,7 @@ namespace {
 constexpr int64_t longest_run = 1024;  // Hardware follows longer ones by itself.
 constexpr int64_t lines_ahead = 128;
 constexpr int64_t lines_at_once = 24;
+constexpr int64_t dense_lines_at_once = 18;
 
 /// About how many cache lines a node touches.
 int64_t lines_of(const Node& node) {
@@ -20,6 +21,24 @@ void wrap(Step& step, int64_t ahead, int64_t units_at_once) {
   step.wrapped = std::exchange(step.kernels, prefetching_kernels());
 }
 
+/// How many units of a loop that touches every line to take at a time: whole groups, if it shuffles.
+int64_t dense_batch(const Step& step) {
+  const int64_t periods = step.shuffle ? step.shuffle->periods : 1;
+  return periods * divide_up(64 * dense_lines_at_once, std::max<int64_t>(periods * std::abs(step.stride), 1));
+}
+
+/// A long table looks ahead in itself, and a short one in its next instances.
+void wrap_table(Step& step, int64_t ahead) {
+  const Node& list = *step.list;
+  if (step.units < 4 * lines_ahead) {
+    if (ahead != 0) wrap(step, ahead, lines_at_once);
+  } else if (!list.monotonic || list.span() - step.size > 128 * step.units) {
+    wrap(step, 0, lines_at_once);
+  } else if (target().masks) {
+    wrap(step, 0, 64 * lines_at_once * step.units / list.span());
+  }
+}
+
 /// `ahead` is the distance to the same place a few iterations of an enclosing loop later, or 0.
 bool visit(Step& step, int64_t ahead, int& budget) {
   if (--budget < 0) return false;
@@ -29,7 +48,7 @@ bool visit(Step& step, int64_t ahead, int& budget) {
     // way.
     const bool is_fieldwise_loop =
         step.body && !step.fields.empty() && step.body->span() <= longest_run && step.units >= 4 * step.block;
-    if (is_fieldwise_loop) wrap(step, 2 * step.block * step.stride, step.block / 2);
+    if (is_fieldwise_loop) wrap(step, 2 * step.block * step.stride, step.block / 8);
     return is_fieldwise_loop;
   }
   if (step.body && std::abs(step.stride) < (int64_t{1} << 40)) {
@@ -38,16 +57,16 @@ bool visit(Step& step, int64_t ahead, int& budget) {
     const int64_t iterations = is_dense && lines <= 2 ? divide_up(64 * lines_ahead, std::abs(step.stride) + 1)
                                                       : divide_up(lines_ahead, lines);
     if (step.units >= 4 * iterations) ahead = iterations * step.stride;
-    if (step.inner == nullptr && ahead != 0 && step.body->span() <= longest_run) {
-      if (!is_dense) wrap(step, ahead, lines_at_once / lines);
-      if (is_dense && step.units < longest_run / (std::abs(step.stride) + 1))
-        wrap(step, ahead, divide_up(64 * (lines_at_once + 8), std::abs(step.stride) + 1));
-    }
+    const bool is_masked = target().masks && step.body->size <= 64;
+    const bool is_plain_stream =
+        is_dense && !is_masked && step.units >= longest_run / (std::abs(step.stride) + 1);
+    if (step.inner == nullptr && ahead != 0 && step.body->span() <= longest_run && !is_plain_stream)
+      wrap(step, ahead, is_dense ? dense_batch(step) : lines_at_once / lines);
+  } else if (!step.masks.empty()) {
+    if (step.units >= 4 * lines_ahead) ahead = 64 * lines_ahead;
+    if (ahead != 0) wrap(step, ahead, dense_lines_at_once);
   } else if (step.offsets != nullptr && step.size / step.units <= longest_run) {
-    const bool is_long = step.units >= 4 * lines_ahead;
-    const bool is_sparse =
-        !step.list->monotonic || step.list->span() / step.units > 128 + (step.size / step.units);
-    if (is_long ? is_sparse : ahead != 0) wrap(step, is_long ? 0 : ahead, lines_at_once);
+    wrap_table(step, ahead);
   }
   bool any = step.wrapped[Pack] != nullptr;
   if (step.inner != nullptr) any |= visit(*step.inner, ahead, budget);

@@ -36,6 +36,23 @@ Bytes decode(const Typemap& map, const std::byte* stream) {
   return bytes;
 }
 
+TEST_CASE("external32 is right beyond the caches", "[kernels]") {
+  constexpr int count = 3 << 20;
+  const Layout every_other = resized(Layout::of<std::uint32_t>(), 0, 8);
+  const Ints values = counting(2 * count);
+  Ints stream(count);
+  Ints found(values.size());
+  pack_external32(every_other, values.data(), count, std::as_writable_bytes(std::span(stream)));
+  unpack_external32(every_other, std::as_bytes(std::span(stream)), found.data(), count);
+  int wrong = 0;
+  for (std::size_t i = 0; i < stream.size(); ++i)
+    wrong += __builtin_bswap32(static_cast<std::uint32_t>(stream[i])) != 2 * i ||
+                     found[2 * i] != values[2 * i] || found[(2 * i) + 1] != 0
+                 ? 1
+                 : 0;
+  CHECK(wrong == 0);
+}
+
 TEST_CASE("external32 matches the model", "[kernels]") {
   for (const int64_t seed : seeds(700)) {
     Random random(seed);

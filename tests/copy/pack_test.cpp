@@ -51,6 +51,27 @@ TEST_CASE("any byte range packs and unpacks", "[kernels]") {
   }
 }
 
+/// Packs and unpacks about 40 MiB of memory, which is enough for plans to prefetch.
+void check_large(Random& random, const Layout& layout, Threads threads) {
+  const int64_t count = std::max<int64_t>((int64_t{40} << 20) / layout.extent(), 1);
+  const Layout all = contiguous(count, layout);
+  const int64_t origin = std::max<int64_t>(-all.true_lower_bound(), 0);
+  Bytes memory = random.bytes(origin + all.true_upper_bound());
+  Bytes expected(memory.size());
+  Bytes gathered(at(all.size()));
+  std::byte* next = gathered.data();
+  for (const auto [offset, length] : all.segments()) {
+    std::memcpy(&expected[at(origin + offset)], &memory[at(origin + offset)], at(length));
+    next = std::copy_n(&memory[at(origin + offset)], length, next);
+  }
+  Bytes packed(gathered.size());
+  pack(layout, &memory[at(origin)], count, packed, threads);
+  REQUIRE(same(packed, gathered));
+  std::memset(memory.data(), 0, memory.size());
+  unpack(layout, packed, &memory[at(origin)], count, threads);
+  REQUIRE(same(memory, expected));
+}
+
 TEST_CASE("large copies are right with one thread and with several", "[kernels]") {
   const Threads threads{GENERATE(1, 3)};
   for (const int64_t seed : seeds(12)) {
@@ -58,23 +79,19 @@ TEST_CASE("large copies are right with one thread and with several", "[kernels]"
     const Recipe recipe = random_workload(random, {.awkward = false});
     const Layout one = layout_of(recipe);
     const Layout layout = resized(one, 0, one.true_upper_bound() + random.between(0, 9));
-    const int64_t count = (int64_t{40} << 20) / layout.extent();
-    if (layout.is_overlapping()) continue;
-    INFO("seed " << seed << ": " << count << " x " << recipe);
-    Bytes memory = random.bytes(count * layout.extent());
-    Bytes expected(memory.size());
-    Bytes gathered(at(count * layout.size()));
-    std::byte* next = gathered.data();
-    for (const auto [offset, length] : layout.segments(count)) {
-      std::memcpy(&expected[at(offset)], &memory[at(offset)], at(length));
-      next = std::copy_n(&memory[at(offset)], length, next);
-    }
-    Bytes packed(gathered.size());
-    pack(layout, memory.data(), count, packed, threads);
-    REQUIRE(same(packed, gathered));
-    std::memset(memory.data(), 0, memory.size());
-    unpack(layout, packed, memory.data(), count, threads);
-    REQUIRE(same(memory, expected));
+    INFO("seed " << seed << ": " << recipe);
+    if (!layout.is_overlapping()) check_large(random, layout, threads);
+  }
+}
+
+TEST_CASE("large dense lists and backward loops are right", "[kernels]") {
+  Random random(seeds(1).front());
+  check_large(random, hvector(1 << 20, 12, -20, Layout(Basic::Byte)), {3});
+  for (const int64_t longest : {12, 60}) {
+    List list;
+    for (int64_t end = 0; end < 21 << 20; end = list.back().offset + list.back().length)
+      list.push_back({end + random.between(1, longest), random.between(1, longest)});
+    check_large(random, from_segments(list), {3});
   }
 }
 

@@ -85,55 +85,8 @@ void cut_loop(const Step& step, std::byte* memory, std::byte* packed, int64_t fi
   }
 }
 
-/// Into the second-level cache, which can have many more misses outstanding than the first.
-void prefetch(const std::byte* start, int64_t length) {
-  for (int64_t done = 0; done < length - 1; done += 64) __builtin_prefetch(start + done, 0, 2);
-  __builtin_prefetch(start + length - 1, 0, 2);
-  asm volatile("");  // GCC drops calls to a function that only prefetches.
-}
-
-void prefetch_units(const Step& step, const std::byte* memory, int64_t first, int64_t count) {
-  if (step.offsets != nullptr) {
-    constexpr int64_t units_ahead = 96;
-    if (step.ahead == 0) first += units_ahead;
-    const int64_t last = std::min(first + count, step.units);
-    for (int64_t i = first; i < last; ++i)
-      prefetch(memory + step.ahead + step.offsets[i], step.length != 0 ? step.length : step.lengths[i]);
-  } else if (const int64_t span = step.body->span(); step.stride > 0 && step.stride < span + 64) {
-    prefetch(memory + step.ahead + (first * step.stride) + step.body->lower,
-             ((count - 1) * step.stride) + span);
-  } else {
-    for (int64_t i = first; i < first + count; ++i)
-      prefetch(memory + step.ahead + (i * step.stride) + step.body->lower, span);
-  }
-}
-
-template <Direction Dir>
-void prefetching(const Step& step, std::byte* memory, std::byte* packed, int64_t first, int64_t count,
-                 int64_t rows, int64_t row_stride) {
-  if (count == step.units && step.units_prefetched >= count) {
-    for (int64_t together = 0; rows > 0;
-         rows -= together, memory += together * row_stride, packed += together * step.size) {
-      together = std::min(step.units_prefetched / count, rows);
-      for (int64_t row = 0; row < together; ++row)
-        prefetch_units(step, memory + (row * row_stride), 0, count);
-      step.wrapped[Dir](step, memory, packed, 0, count, together, row_stride);
-    }
-    return;
-  }
-  const int64_t start = step.position_of(first);
-  for (; rows > 0; --rows, memory += row_stride, packed += step.size) {
-    for (int64_t unit = first; unit < first + count; unit += step.units_prefetched) {
-      const int64_t units = std::min(step.units_prefetched, first + count - unit);
-      prefetch_units(step, memory, unit, units);
-      step.wrapped[Dir](step, memory, packed + (step.position_of(unit) - start), unit, units, 1, 0);
-    }
-  }
-}
-
 }  // namespace
 
-Kernels prefetching_kernels() { return {prefetching<Pack>, prefetching<Unpack>}; }
 Kernels nested_kernels(bool listed) {
   return listed ? Kernels{nested_list<Pack>, nested_list<Unpack>}
                 : Kernels{nested_loop<Pack>, nested_loop<Unpack>};
