@@ -12,16 +12,24 @@ namespace {
 using namespace detail;
 
 /// Fills `rows` by `planes` rows with a repeated word, straight from a register.
-template <std::size_t Store>
+template <std::size_t Store, bool IsFar = false>
 void fill_rows(std::byte* to, std::uint64_t word, int64_t length, SharedLoop rows, SharedLoop planes) {
   const std::array words{word, word};
+  const int64_t ahead = IsFar ? prefetch_distance(length, rows.to_stride) : 0;
   for (; planes.count > 0; --planes.count, to += planes.to_stride) {
     std::byte* row = to;
     for (int64_t left = rows.count; left > 0; --left, row += rows.to_stride) {
       std::memcpy(row, words.data(), Store);
+      int64_t done = 16;
+      for (; IsFar && done < length - 64; done += 64) {
+        __builtin_prefetch(row + done + ahead);
+        for (int i = 0; i < 64; i += 16) std::memcpy(row + done + i, words.data(), 16);
+      }
       if (Store == 16 && length > 32) {
-#pragma GCC unroll 4
-        for (int64_t done = 16; done < length - 16; done += 16) std::memcpy(row + done, words.data(), 16);
+        // At most 64 bytes are left.
+        std::memcpy(row + std::min(done, length - 16), words.data(), 16);
+        if (IsFar || length > 48) std::memcpy(row + length - 32, words.data(), 16);
+        if (IsFar) std::memcpy(row + length - 48, words.data(), 16);
       }
       std::memcpy(row + length - Store, words.data(), Store);
     }
@@ -51,7 +59,9 @@ bool fill_with_words(const Shape& shape, std::byte* to, const Box& box, std::spa
                              : size == 4 ? repeated(std::uint32_t{})
                              : size == 2 ? repeated(std::uint16_t{})
                                          : repeated(std::uint8_t{});
-  if (length >= 16) {
+  if (!is_small) {
+    fill_rows<16, true>(to, word, length, loop(1), loop(2));
+  } else if (length >= 16) {
     fill_rows<16>(to, word, length, loop(1), loop(2));
   } else {
     (length >= 8 ? fill_rows<8> : fill_rows<4>)(to, word, length, loop(1), loop(2));

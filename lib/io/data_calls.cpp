@@ -66,7 +66,7 @@ int64_t OpenFile::run_apart(const Call& call, Prepare prepare) {
   if (!locks_first) failure.attempt(get_ready);
   const bool is_together = call.scope == Scope::Together;
   // The ranks of an ordered read have just agreed on their arguments.
-  if (is_together && !(call.is_ordered() && direction == Unpack)) group.agree(failure);
+  if (is_together && (!call.is_ordered() || direction == Pack)) group.agree(failure);
   int64_t moved = 0;
   failure.attempt([&] {
     const std::lock_guard guard(alone_mutex_);

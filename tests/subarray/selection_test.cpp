@@ -209,11 +209,13 @@ TEST_CASE("boxes are copied and filled", "[kernels]") {
 
 TEST_CASE("a box beyond the caches is copied and filled whole", "[kernels]") {
   Random random(1);
-  const Shape shape{12000, 1503};
-  const Box box{{0, 1}, {12000, 1501}};
+  const int64_t width = GENERATE(1489, 1501, 1536);
+  const Shape shape{12000, width + 2};
+  const Box box{{0, 1}, {12000, width}};
   const Bytes source = random.bytes(shape.element_count());
   Bytes expected = source;
-  for (std::size_t row = 0; row < expected.size(); row += 1503) expected[row] = expected[row + 1502] = {};
+  for (std::size_t row = 0; row < expected.size(); row += at(width + 2))
+    expected[row] = expected[row + at(width + 1)] = {};
   Bytes destination(source.size());
   copy_box(shape, source.data(), box, shape, destination.data(), box.start, 1);
   CHECK(same(destination, expected));

@@ -1,4 +1,5 @@
 #include "kernels/kernels.hpp"
+#include "loops.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/strided.cpp"
@@ -86,13 +87,19 @@ void pack_far_runs(const Step& step, std::byte* memory, std::byte* packed, int64
                    int64_t rows, int64_t row_stride) {
   constexpr int width = 16;
   const int64_t length = step.length;
+  const int64_t from_ahead = prefetch_distance(length, step.stride);
+  const int64_t to_ahead = prefetch_distance(length, step.unit_size);
   for (; rows > 0; --rows, memory += row_stride, packed += step.size) {
     for (int64_t i = 0; i < count; ++i) {
       const std::byte* const from = memory + (i * step.stride);
       std::byte* const to = packed + (i * step.unit_size);
-#pragma GCC unroll 4
-      for (int64_t done = 0; done < length - width; done += width)
-        move_exactly<width>(to + done, from + done, Plain(1));
+      int64_t done = 0;
+      for (; done < length - 64; done += 64) {
+        __builtin_prefetch(from + done + from_ahead);
+        __builtin_prefetch(to + done + to_ahead);
+        for (int j = 0; j < 64; j += width) move_exactly<width>(to + done + j, from + done + j, Plain(1));
+      }
+      for (; done < length - width; done += width) move_exactly<width>(to + done, from + done, Plain(1));
       move_exactly<width>(to + length - width, from + length - width, Plain(1));
     }
   }
