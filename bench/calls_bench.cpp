@@ -81,7 +81,11 @@ void race_calls(Figures& figures, const std::string& kind, Form form, int count)
   double total = 0;
   for (int round = 0; round < 31 && (round == 0 || total < 0.5); ++round) {
     for (const bool writes : {true, false}) {
-      for (Trial& trial : trials) total += trial.time(samples, writes, count < 100 ? 100 : 1);
+      // Whoever follows the host finds cold caches, so they take turns at that.
+      for (std::size_t i = 0; i < trials.size(); ++i) {
+        const std::size_t turn = i == 0 ? 0 : 1 + ((i + at(round)) % (trials.size() - 1));
+        total += trials[turn].time(samples, writes, count < 100 ? 100 : 1);
+      }
     }
   }
   for (const Trial& trial : trials) trial.check();

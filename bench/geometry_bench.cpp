@@ -117,9 +117,7 @@ void race_selections(Figures& figures, Random& random, int64_t count) {
   for (int64_t& index : points) index = random.between(0, side - 1);
   const Hyperslab slab{{1, 2}, {5, 7}, {side / 8, side / 8}, {2, 3}};
   const hdf5::Handle space(H5Screate_simple(2, as_sizes(sizes), nullptr), "H5Screate_simple");
-  race(figures, {{"union", [&] { return sets[0] | sets[1]; }},
-                 {"union_peer", united},
-                 {"points", [&] { Selection::points(shape, points); }},
+  race(figures, {{"points", [&] { Selection::points(shape, points); }},
                  {"points_peer",
                   [&] { H5Sselect_elements(space.get(), H5S_SELECT_SET, at(count), as_sizes(points)); }},
                  {"hyperslab", [&] { Selection::hyperslab(shape, slab); }},
@@ -127,6 +125,8 @@ void race_selections(Figures& figures, Random& random, int64_t count) {
                     H5Sselect_hyperslab(space.get(), H5S_SELECT_SET, as_sizes(slab.start),
                                         as_sizes(slab.stride), as_sizes(slab.count), as_sizes(slab.block));
                   }}});
+  // Apart and last, since the many blocks that a union frees slow down the next allocations.
+  race(figures, {{"union", [&] { return sets[0] | sets[1]; }}, {"union_peer", united}});
 }
 #endif
 
