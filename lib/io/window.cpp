@@ -41,7 +41,7 @@ void Windows::scatter(std::span<const Share> shares, const Hull& hull, std::byte
   for (const Share& share : shares) share.stretch.copy(Unpack, window, hull.lower, share.packed);
 }
 
-bool Windows::mark(std::span<const Share> shares, const Hull& hull) {
+void Windows::mark(std::span<const Share> shares, const Hull& hull) {
   const Stopwatch watch(report_.copy_seconds);
   std::byte* const marks = marks_.make_room(hull.span());
   std::memset(marks, 0, as_size(hull.span()));
@@ -53,7 +53,14 @@ bool Windows::mark(std::span<const Share> shares, const Hull& hull) {
       part.copy(Unpack, marks, hull.lower, ones.data());
     }
   }
-  return std::memchr(marks, 0, as_size(hull.span())) == nullptr;
+}
+
+int64_t Windows::count_gaps(const Hull& hull, int64_t most) {
+  std::byte* const last = marks_.data() + hull.span();
+  int64_t gaps = 0;
+  for (std::byte* gap = find(marks_.data(), last, 0); gap != last && gaps <= most; ++gaps)
+    gap = find(find(gap, last, 1), last, 0);
+  return gaps;
 }
 
 void Windows::write_marked(const Hull& hull) {
@@ -73,12 +80,24 @@ int64_t Windows::write(std::span<const Share> shares, Gaps gaps) {
     storage_.write(hull.lower, shares[0].packed, hull.bytes, report_);
     return hull.span();
   }
-  // Shares may overlap, so enough bytes do not prove that there is no gap.
-  const bool is_marked = gaps != Gaps::None && hull.bytes >= hull.span();
-  if (gaps == Gaps::None || (is_marked && mark(shares, hull))) {
+  if (gaps == Gaps::None) {
     scatter(shares, hull, window_.make_room(hull.span()));
     storage_.write(hull.lower, window_.data(), hull.span(), report_);
     return hull.span();
+  }
+  const auto write_between_gaps = [&] {
+    scatter(shares, hull, window_.make_room(hull.span()));
+    write_marked(hull);
+  };
+  // Shares may overlap, so enough bytes do not prove that there is no gap. Uneven ends leave a few.
+  const bool is_marked = !is_alone && hull.bytes >= hull.span() - (hull.span() / 8);
+  if (is_marked) {
+    mark(shares, hull);
+    const int64_t few = 1 + (hull.span() / (2 * settings_.call_cost));
+    if (const int64_t found = count_gaps(hull, few); found <= few) {
+      write_between_gaps();
+      return found == 0 ? hull.span() : 0;
+    }
   }
 
   constexpr int64_t least_runs = 8;  // Fewer are written sooner than a window is mapped or read.
@@ -102,8 +121,7 @@ int64_t Windows::write(std::span<const Share> shares, Gaps gaps) {
     }
   } else {
     if (!is_marked) mark(shares, hull);
-    scatter(shares, hull, window_.make_room(hull.span()));
-    write_marked(hull);
+    write_between_gaps();
   }
   return 0;
 }

@@ -45,8 +45,10 @@ class Windows {
   };
 
   void scatter(std::span<const Share> shares, const Hull& hull, std::byte* window);
-  /// Sets a byte of `marks_` for each one that a share selects, and returns whether that is all of them.
-  bool mark(std::span<const Share> shares, const Hull& hull);
+  /// Sets a byte of `marks_` for each one that a share selects.
+  void mark(std::span<const Share> shares, const Hull& hull);
+  /// Between the marks. Stops counting beyond `most`.
+  int64_t count_gaps(const Hull& hull, int64_t most);
   void write_marked(const Hull& hull);
 
   Storage& storage_;

@@ -27,6 +27,20 @@ TEST_CASE("a view and single writes into its gaps lose nothing", "[2]") {
   }
 }
 
+TEST_CASE("the gap of an uneven end is kept, and costs one more write", "[2]") {
+  constexpr int count = (7 * 3000) + 3;
+  Ints expected(14 * at(3001), -1);
+  const ScratchFile scratch(bytes_of(expected));
+  File file(MPI_COMM_WORLD, scratch.path(), MPI_MODE_RDWR);
+  file.set_view(int64_t{28} * world_rank(), MPI_INT, resized(contiguous(7, Layout::of<int>()), 0, 56));
+  file.write_all(counting(count, count * world_rank()).data(), count, MPI_INT);
+  for (const int value : counting(2 * count))
+    expected[at((value % count / 7 * 14) + (value / count * 7) + (value % count % 7))] = value;
+  CHECK(same(scratch.contents(), bytes_of(expected)));
+  CHECK(file.last_report().mapped_windows == 0);
+  CHECK(file.last_report().file_calls <= 2);
+}
+
 TEST_CASE("reads stop at the end of the file", "[2]") {
   const std::string exchange = GENERATE("enable", "disable");
   const ScratchFile scratch(bytes_of(counting(5)));
