@@ -33,7 +33,7 @@ std::unique_ptr<Plan> plan_many(const NodePtr& node, int64_t extent, Swap swap, 
 
 /// The cached plan for `count` instances of a Layout that is not empty.
 template <Swap Swaps>
-const Plan& plan_for(const LayoutData& layout, int64_t count) {
+inline const Plan& plan_for(const LayoutData& layout, int64_t count) {
   constexpr bool swaps = Swaps == Swap::Yes;
   const NodePtr& node = (swaps ? layout.typed : layout.bytes).node;
   if (count == 1)
