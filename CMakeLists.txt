@@ -70,7 +70,10 @@ if(HDF5_FOUND)
   add_subdirectory(lib/hdf5)
 endif()
 find_package(ADIOS2 CONFIG QUIET)
-if(ADIOS2_FOUND)
+# Earlier versions can neither show nor clear a variable's memory selection.
+if(ADIOS2_FOUND AND ADIOS2_VERSION VERSION_LESS 2.10.1)
+  message(STATUS "Leaving out typeflat::adios2, which needs ADIOS2 2.10.1 or later, not ${ADIOS2_VERSION}")
+elseif(ADIOS2_FOUND)
   add_subdirectory(lib/adios2)
 endif()
 

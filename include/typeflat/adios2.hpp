@@ -22,21 +22,44 @@ Element element_of(const std::string& type_name);
 
 // What the templates below call.
 namespace bridge {
-/// Calls `move` with each box of `selection`, and the Layout of its elements in the packed data.
-void for_each_box(const Selection& selection, const void* data, const ::adios2::Dims& shape,
-                  std::size_t element_size,
-                  const std::function<void(const ::adios2::Box<::adios2::Dims>&, const Layout&)>& move);
-void require_one_global_step(::adios2::ShapeID kind, std::size_t selected, std::size_t expected);
+using Region = ::adios2::Box<::adios2::Dims>;
 
-/// Selects `box`, and returns how many elements it has.
+/// A variable, without its type.
+struct AnyVariable {
+  ::adios2::ShapeID kind;
+  ::adios2::ArrayOrdering layout;  ///< Only builds for GPUs or Kokkos have one.
+  ::adios2::Dims shape;
+  std::size_t element_size;
+  std::function<void(const Region&)> select;
+  std::function<Region()> selected;
+  std::function<std::size_t()> selected_count;
+  std::function<void()> clear_memory_selection;
+};
+
+[[noreturn]] void refuse(const char* cause);
+
 template <class T>
-std::size_t select(::adios2::Variable<T>& variable, const ::adios2::Box<::adios2::Dims>& box,
-                   const Layout& places) {
-  if (!box.first.empty()) variable.SetSelection(box);
-  const std::size_t count = static_cast<std::size_t>(places.size()) / sizeof(T);
-  require_one_global_step(variable.ShapeID(), variable.SelectionSize(), count);
-  return count;
+AnyVariable any_variable(::adios2::Variable<T>& variable) {
+  if (!variable) refuse("the variable is null: it was not found, or has another type");
+#ifdef ADIOS2_HAVE_GPU_SUPPORT
+  if (variable.GetMemorySpace() == ::adios2::MemorySpace::GPU) refuse("the variable is set to GPU memory");
+#endif
+  auto layout = ::adios2::ArrayOrdering::Auto;
+  if constexpr (requires { variable.GetArrayLayout(); }) layout = variable.GetArrayLayout();
+  return {variable.ShapeID(),
+          layout,
+          variable.Shape(),
+          sizeof(T),
+          [&](const Region& box) { variable.SetSelection(box); },
+          [&] { return Region(variable.Start(), variable.Count()); },
+          [&] { return variable.SelectionSize(); },
+          [&] { variable.SetMemorySelection({}); }};
 }
+
+/// Selects each box of `selection` in turn, and calls `move` with the Layout of its elements in the packed
+/// data, and their number.
+void for_each_box(const ::adios2::Engine& engine, const AnyVariable& variable, const Selection& selection,
+                  const void* data, const std::function<void(const Layout&, std::size_t)>& move);
 
 template <class T>
 T* element_at(T* data, std::int64_t offset) {
@@ -65,14 +88,14 @@ void copy(const Layout& places, Data* data, std::span<Element> box) {
 }  // namespace bridge
 
 /// Writes the selected elements of a global array or value, box by box. `data` holds just those, in the
-/// selection's order, and may be reused on return. The variable is left with the last box selected.
+/// selection's order, and may be reused on return. The variable's dimensions are the selection's, reversed if
+/// the IO has the other order. It is left with the last box selected, and without a memory selection.
 template <class T>
 void put(::adios2::Engine& engine, ::adios2::Variable<T> variable, const Selection& selection,
          const T* data) {
   std::vector<T> room;
-  bridge::for_each_box(selection, data, variable.Shape(), sizeof(T),
-                       [&](const auto& box, const Layout& places) {
-                         const std::size_t count = bridge::select(variable, box, places);
+  bridge::for_each_box(engine, bridge::any_variable(variable), selection, data,
+                       [&](const Layout& places, std::size_t count) {
                          if (places.is_contiguous())
                            return engine.Put(variable, bridge::element_at(data, places.true_lower_bound()),
                                              ::adios2::Mode::Sync);
@@ -99,8 +122,7 @@ void get(::adios2::Engine& engine, ::adios2::Variable<T> variable, const Selecti
   };
   std::int64_t boxes = 0;
   bridge::for_each_box(
-      selection, data, variable.Shape(), sizeof(T), [&](const auto& box, const Layout& places) {
-        const std::size_t count = bridge::select(variable, box, places);
+      engine, bridge::any_variable(variable), selection, data, [&](const Layout& places, std::size_t count) {
         const bool is_alone = ++boxes <= first_alone;
         T* values = bridge::element_at(data, places.true_lower_bound());
         if (!places.is_contiguous()) {

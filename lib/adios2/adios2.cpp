@@ -1,6 +1,7 @@
 #include "typeflat/adios2.hpp"
 
 #include "element_traits.hpp"
+#include "io_order.hpp"
 #include "signature.hpp"
 #include "typeflat/builders.hpp"
 
@@ -30,11 +31,51 @@ constexpr auto types = std::to_array<Named>({
     {"string", Basic::Char},
 });
 
-::adios2::Dims dims_of(const Shape& shape, const Coordinates& values) {
-  ::adios2::Dims dims(shape.rank());
-  for (std::size_t level = 0; level < dims.size(); ++level)
-    dims[level] = static_cast<std::size_t>(values[shape.dimension_at(level)]);
+/// Whether the variable lists the dimensions of `array` in reverse.
+bool is_reversed(const ::adios2::Engine& engine, const bridge::AnyVariable& variable, const Shape& array) {
+  if (array.rank() < 2) return false;
+  const Order order = typeflat::detail::io_order_of(engine);
+  using enum ::adios2::ArrayOrdering;
+  if (variable.layout == (order == Order::C ? ColumnMajor : RowMajor))
+    bridge::refuse("the variable has an array layout other than its IO's");
+  return order != array.order();
+}
+
+::adios2::Dims dims_of(const Coordinates& values, bool reversed) {
+  ::adios2::Dims dims(values.begin(), values.end());
+  if (reversed) std::ranges::reverse(dims);
   return dims;
+}
+
+void require_global(::adios2::ShapeID kind) {
+  using enum ::adios2::ShapeID;
+  if (kind == LocalArray) bridge::refuse("the variable is a local array, not a global one");
+  if (kind == LocalValue) bridge::refuse("the variable is a local value, not a global one");
+  if (kind == JoinedArray) bridge::refuse("the variable is a joined array, whose blocks have no coordinates");
+}
+
+void require_shape(const ::adios2::Dims& shape, const Shape& array, bool reversed) {
+  const ::adios2::Dims sizes = dims_of(array.sizes(), reversed);
+  if (shape.size() != sizes.size())
+    fail(ErrorClass::Arg, "the variable has ", shape.size(), " dimensions, not ", sizes.size());
+  const auto [ours, theirs] = std::ranges::mismatch(sizes, shape);
+  if (ours == sizes.end()) return;
+  const char* const why = !reversed ? ""
+                          : array.order() == Order::C
+                              ? ": the selection's dimensions are reversed, since the IO is ColumnMajor"
+                              : ": the selection's dimensions are reversed, since the IO is RowMajor";
+  fail(ErrorClass::Arg, "the variable has size ", *theirs, " in dimension ", ours - sizes.begin(), ", not ",
+       *ours, why);
+}
+
+/// ADIOS2 tells this only by refusing a selection.
+bool has_constant_dimensions(const bridge::AnyVariable& variable) {
+  try {
+    variable.select({::adios2::Dims(variable.shape.size()), variable.shape});
+    return false;
+  } catch (const std::invalid_argument&) {
+    return true;
+  }
 }
 
 }  // namespace
@@ -56,36 +97,47 @@ std::string type_name_of(const Layout& value) {
   return value.element_count() > 1 ? "string" : type_name_of(element);
 }
 
-void bridge::require_one_global_step(::adios2::ShapeID kind, std::size_t selected, std::size_t expected) {
-  if (kind == ::adios2::ShapeID::LocalArray)
-    fail(ErrorClass::Arg, "the variable is a local array, not a global one");
-  if (selected != expected) {
-    fail(ErrorClass::Arg, "the variable would move ", selected, " elements for a box of ", expected,
-         ": select one step at a time");
-  }
-}
-
 Element element_of(const std::string& type_name) {
   const auto* const found = std::ranges::find(types, type_name, &Named::first);
   if (found == types.end()) fail(ErrorClass::Type, "the ADIOS2 type \"", type_name, "\" has no counterpart");
   return found->second;
 }
 
-void bridge::for_each_box(
-    const Selection& selection, const void* data, const ::adios2::Dims& shape, std::size_t element_size,
-    const std::function<void(const ::adios2::Box<::adios2::Dims>&, const Layout&)>& move) {
+void bridge::refuse(const char* cause) { fail(ErrorClass::Arg, cause); }
+
+void bridge::for_each_box(const ::adios2::Engine& engine, const AnyVariable& variable,
+                          const Selection& selection, const void* data,
+                          const std::function<void(const Layout&, std::size_t)>& move) {
+  if (!engine) refuse("the engine is not open");
+  require_global(variable.kind);
   const Shape& array = selection.shape();
-  const ::adios2::Dims sizes = dims_of(array, array.sizes());
-  if (shape.size() != sizes.size())
-    fail(ErrorClass::Arg, "the variable has ", shape.size(), " dimensions, not ", sizes.size());
-  if (const auto [ours, theirs] = std::ranges::mismatch(sizes, shape); ours != sizes.end()) {
-    fail(ErrorClass::Arg, "the variable has size ", *theirs, " in dimension ", ours - sizes.begin(), ", not ",
-         *ours);
+  const bool reversed = is_reversed(engine, variable, array);
+  require_shape(variable.shape, array, reversed);
+  if (selection.element_count() == 0) return;
+  if (data == nullptr) fail(ErrorClass::Buffer, "data is null");
+
+  const Layout type = contiguous(static_cast<int64_t>(variable.element_size), Layout(Basic::Byte));
+  const auto move_selected = [&](const Layout& places) {
+    const std::size_t count = static_cast<std::size_t>(places.size()) / variable.element_size;
+    if (variable.selected_count() != count) {
+      fail(ErrorClass::Arg, "the variable would move ", variable.selected_count(), " elements for a box of ",
+           count, ": select one step at a time");
+    }
+    variable.clear_memory_selection();
+    move(places, count);
+  };
+  const auto in_variable = [&](const Box& box) {
+    return Region(dims_of(box.start, reversed), dims_of(box.count, reversed));
+  };
+  if (array.rank() > 0 && has_constant_dimensions(variable)) {
+    if (!selection.is_box() || in_variable(selection.bounds()) != variable.selected())
+      refuse(
+          "the variable has constant dimensions, and the selection is not the box that it was defined with");
+    return move_selected(contiguous(selection.element_count(), type));
   }
-  if (data == nullptr && selection.element_count() > 0) fail(ErrorClass::Buffer, "data is null");
-  const Layout type = contiguous(static_cast<int64_t>(element_size), Layout(Basic::Byte));
   const auto move_box = [&](const Box& box, const Layout& places) {
-    move({dims_of(array, box.start), dims_of(array, box.count)}, places);
+    if (array.rank() > 0) variable.select(in_variable(box));
+    move_selected(places);
   };
   if (const auto* const points = selection.point_offsets()) {
     // A box for each point keeps their order and their repeats.

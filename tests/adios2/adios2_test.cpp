@@ -17,12 +17,20 @@ struct Dataset {
   ::adios2::ADIOS adios;
   std::string path =
       std::filesystem::temp_directory_path() / ("typeflat-" + std::to_string(getpid()) + ".bp");
-  ::adios2::IO io = adios.DeclareIO("write");
-  ::adios2::Engine engine = io.Open(path, ::adios2::Mode::Write);
+  ::adios2::IO io;
+  ::adios2::Engine engine;
 
-  void reopen() {
+  explicit Dataset(Order order = Order::C, const char* format = "BPFile") : io(declare("write", order)) {
+    io.SetEngine(format);
+    engine = io.Open(path, ::adios2::Mode::Write);
+  }
+  ::adios2::IO declare(const char* name, Order order) {
+    using enum ::adios2::ArrayOrdering;
+    return adios.DeclareIO(name, order == Order::C ? RowMajor : ColumnMajor);
+  }
+  void reopen(Order order = Order::C) {
     engine.Close();
-    io = adios.DeclareIO("read");
+    io = declare("read", order);
     engine = io.Open(path, ::adios2::Mode::ReadRandomAccess);
   }
   ~Dataset() {
@@ -60,22 +68,24 @@ TEST_CASE("a strided, multi-block HDF5 selection is read back by ADIOS2") {
   CHECK(offsets.size() == 27);
 }
 
-TEST_CASE("random selections are put and got") {
-  for (const int64_t seed : seeds(60)) {
+TEST_CASE("random selections of either order are put and got through IOs of either order") {
+  for (const int64_t seed : seeds(120)) {
     Random random(seed);
     INFO("seed " << seed);
-    const Shape shape = random_shape(random, Order::C);
+    const Shape shape = random_shape(random, random.pick({Order::C, Order::Fortran}));
     const auto [selection, offsets] = random_selection(random, shape);
-    const ::adios2::Dims sizes(shape.sizes().begin(), shape.sizes().end());
+    const Order written = random.pick({Order::C, Order::Fortran});
+    ::adios2::Dims sizes(shape.sizes().begin(), shape.sizes().end());
+    if (written != shape.order()) std::ranges::reverse(sizes);
     Numbers everything(at(shape.element_count()));
     std::iota(everything.begin(), everything.end(), 0);
-    Dataset dataset;
+    Dataset dataset(written, random.pick({"BP4", "BP5"}));
     const auto define = [&](const char* name) {
       return dataset.io.DefineVariable<int64_t>(name, sizes, ::adios2::Dims(sizes.size()), sizes);
     };
     dataset.engine.Put(define("all"), everything.data(), ::adios2::Mode::Sync);
     adios2::put(dataset.engine, define("some"), selection, offsets.data());
-    dataset.reopen();
+    dataset.reopen(random.pick({Order::C, Order::Fortran}));
     for (const char* name : {"all", "some"}) {
       Numbers found(offsets.size(), -1);
       if (!offsets.empty())
@@ -83,6 +93,129 @@ TEST_CASE("random selections are put and got") {
       REQUIRE(found == offsets);
     }
   }
+}
+
+TEST_CASE("a column of a square Fortran array is the same through IOs of either order") {
+  const Order order = GENERATE(Order::C, Order::Fortran);
+  Dataset dataset(order);
+  dataset.engine.Put(dataset.io.DefineVariable<int>("a", {4, 4}, {0, 0}, {4, 4}), counting(16).data(),
+                     ::adios2::Mode::Sync);
+  dataset.reopen(order);
+  Ints found(4);
+  adios2::get(dataset.engine, dataset.io.InquireVariable<int>("a"),
+              Selection::box(Shape({4, 4}, Order::Fortran), {{0, 1}, {4, 1}}), found.data());
+  CHECK(found == Ints{4, 5, 6, 7});
+}
+
+TEST_CASE("an IO is ColumnMajor by default where the host language is Fortran") {
+  ::adios2::ADIOS adios("", "Fortran");
+  ::adios2::IO io = adios.DeclareIO("write");
+  io.SetEngine("Null");
+  ::adios2::Engine engine = io.Open("unused", ::adios2::Mode::Write);
+  const auto variable = io.DefineVariable<int>("a", {2, 3}, {0, 0}, {2, 3});
+  adios2::put(engine, variable, Selection::box(Shape({2, 3}, Order::Fortran), {{0, 1}, {2, 1}}),
+              counting(2).data());
+  CHECK(variable.Start() == ::adios2::Dims{0, 1});
+  engine.Close();
+}
+
+TEST_CASE("a shape in the wrong order is refused with the orders") {
+  Dataset dataset(Order::Fortran);
+  CHECK_ERROR(adios2::put(dataset.engine, dataset.io.DefineVariable<int>("a", {2, 3}, {0, 0}, {2, 3}),
+                          Selection::all({2, 3}), counting(6).data()),
+              Arg, "reversed, since the IO is ColumnMajor");
+}
+
+TEST_CASE("the caller's memory, block and box selections do not change what is moved") {
+  Dataset dataset(Order::C, GENERATE("BP4", "BP5"));
+  auto variable = dataset.io.DefineVariable<int>("a", {8}, {0}, {4});
+  const Ints values = counting(12, 1);
+  variable.SetMemorySelection({{2}, {8}});
+  adios2::put(dataset.engine, variable, Selection::box({8}, {{0}, {4}}), values.data());
+  adios2::put(dataset.engine, variable, Selection::box({8}, {{4}, {4}}), &values[4]);
+  CHECK(variable.Start() == ::adios2::Dims{4});
+  dataset.reopen();
+  variable = dataset.io.InquireVariable<int>("a");
+  Ints found;
+  dataset.engine.Get(variable, found, ::adios2::Mode::Sync);
+  CHECK(found == counting(8, 1));
+
+  variable.SetSelection({{0}, {4}});
+  variable.SetMemorySelection({{2}, {8}});
+  variable.SetBlockSelection(1);
+  found.assign(8, -1);
+  adios2::get(dataset.engine, variable, Selection::box({8}, {{0}, {4}}), found.data());
+  CHECK(found == Ints{1, 2, 3, 4, -1, -1, -1, -1});
+}
+
+TEST_CASE("a variable with constant dimensions takes its own box, and no part of any other selection") {
+  Dataset dataset;
+  const auto define = [&](const char* name, std::size_t rows) {
+    return dataset.io.DefineVariable<int>(name, {3, 2}, {0, 0}, {rows, 2}, ::adios2::ConstantDims);
+  };
+  const Ints values = counting(6, 1);
+  adios2::put(dataset.engine, define("all", 3), Selection::all({3, 2}), values.data());
+  adios2::put(dataset.engine, define("points", 1), Selection::points({3, 2}, {0, 0, 0, 1}), values.data());
+  const auto row = define("row", 1);
+  CHECK_ERROR(adios2::put(dataset.engine, row, Selection::hyperslab({3, 2}, {{0, 0}, {2, 1}, {2, 2}, {}}),
+                          values.data()),
+              Arg, "constant dimensions");
+  CHECK_ERROR(adios2::put(dataset.engine, row, Selection::box({3, 2}, {{1, 0}, {1, 2}}), values.data()), Arg,
+              "constant dimensions");
+  CHECK_ERROR(adios2::put(dataset.engine, row, Selection::points({3, 2}, {0, 1, 0, 0}), values.data()), Arg,
+              "constant dimensions");
+  dataset.reopen();
+  CHECK(!dataset.io.InquireVariable<int>("row"));
+  Ints found(6);
+  adios2::get(dataset.engine, dataset.io.InquireVariable<int>("all"), Selection::all({3, 2}), found.data());
+  CHECK(found == values);
+  adios2::get(dataset.engine, dataset.io.InquireVariable<int>("points"), Selection::all({3, 2}),
+              found.data());
+  CHECK(found == Ints{1, 2, 0, 0, 0, 0});
+}
+
+TEST_CASE("what has no global coordinates is refused with the cause, and read once it has them") {
+  Dataset dataset;
+  const Ints values = counting(2, 1);
+  const auto put = [&](const ::adios2::Variable<int>& variable) {
+    adios2::put(dataset.engine, variable, Selection::all({2}), values.data());
+  };
+  const auto joined = dataset.io.DefineVariable<int>("joined", {::adios2::JoinedDim}, {}, {2});
+  const auto single = dataset.io.DefineVariable<int>("single", {::adios2::LocalValueDim});
+  CHECK_ERROR(put(dataset.io.DefineVariable<int>("local", {}, {}, {2})), Arg, "local array");
+  CHECK_ERROR(put(joined), Arg, "joined array");
+  CHECK_ERROR(put(single), Arg, "local value");
+  CHECK_ERROR(put(dataset.io.InquireVariable<int>("missing")), Arg, "the variable is null");
+  ::adios2::Engine unopened;
+  CHECK_ERROR(adios2::put(unopened, dataset.io.DefineVariable<int>("a", {2}, {0}, {2}), Selection::all({2}),
+                          values.data()),
+              Arg, "the engine is not open");
+  for (int block = 0; block < 2; ++block) dataset.engine.Put(joined, values.data(), ::adios2::Mode::Sync);
+  dataset.engine.Put(single, 7);
+  dataset.reopen();
+  Ints found(2);
+  adios2::get(dataset.engine, dataset.io.InquireVariable<int>("joined"), Selection::box({4}, {{1}, {2}}),
+              found.data());
+  CHECK(found == Ints{2, 1});
+  adios2::get(dataset.engine, dataset.io.InquireVariable<int>("single"), Selection::all({1}), found.data());
+  CHECK(found[0] == 7);
+}
+
+TEST_CASE("the selected step is read, in the shape that it has") {
+  Dataset dataset(Order::C, GENERATE("BP4", "BP5"));
+  auto variable = dataset.io.DefineVariable<int>("a", {1}, {0}, {1});
+  for (const int size : {2, 3}) {
+    dataset.engine.BeginStep();
+    variable.SetShape({at(size)});
+    adios2::put(dataset.engine, variable, Selection::all({size}), counting(size, 10 * size).data());
+    dataset.engine.EndStep();
+  }
+  dataset.reopen();
+  variable = dataset.io.InquireVariable<int>("a");
+  variable.SetStepSelection({1, 1});
+  Ints found(3);
+  adios2::get(dataset.engine, variable, Selection::all({3}), found.data());
+  CHECK(found == Ints{30, 31, 32});
 }
 
 TEST_CASE("elements that were never written are zero") {
