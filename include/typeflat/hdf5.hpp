@@ -45,9 +45,11 @@ std::int64_t scatter(hid_t dataspace, std::span<const std::byte> packed, void* a
 /// numeric type, such as a big-endian integer, is bytes. Throws on variable-length data.
 Layout layout_of(hid_t datatype);
 
-/// The element of a native number, or of an enumeration's base. Throws if there is none.
+/// The element of a native number, or of an enumeration's base. Throws if there is none. Half precision is
+/// `Real2`. A complex number is HDF5 2's own, or a compound of "r" and "i".
 Element element_of(hid_t datatype);
-/// Complex numbers become compounds of "r" and "i". Throws if HDF5 has no counterpart.
+/// Complex numbers become compounds of "r" and "i", which every version reads. Throws if HDF5 has no
+/// counterpart.
 Handle datatype_of(Element element);
 /// The same for one element, or a string of fixed length for several characters.
 Handle datatype_of(const Layout& value);

@@ -26,6 +26,22 @@ auto native_types() {
                                 {Byte, H5T_NATIVE_B8}});
 }
 
+/// Each with the type of its parts.
+constexpr auto complex_types =
+    std::to_array<std::pair<Basic, Basic>>({{Basic::FloatComplex, Basic::Float},
+                                            {Basic::DoubleComplex, Basic::Double},
+                                            {Basic::LongDoubleComplex, Basic::LongDouble},
+                                            {Basic::Complex4, Basic::Real2}});
+
+/// IEEE binary16, which HDF5 predefines only from 1.14.4, and as a native type only with some compilers.
+Handle half_precision() {
+  Handle type(H5Tcopy(H5T_NATIVE_FLOAT), "H5Tcopy");
+  succeeded(H5Tset_fields(type.get(), 15, 10, 5, 0, 10), "H5Tset_fields");
+  succeeded(H5Tset_size(type.get(), 2), "H5Tset_size");
+  succeeded(H5Tset_ebias(type.get(), 15), "H5Tset_ebias");
+  return type;
+}
+
 Handle complex_of(hid_t part) {
   const std::size_t size = H5Tget_size(part);
   Handle type(H5Tcreate(H5T_COMPOUND, 2 * size), "H5Tcreate");
@@ -42,8 +58,13 @@ std::optional<Element> native_element(hid_t datatype) {
   for (const auto& [basic, type] : native_types()) {
     if (H5Tequal(datatype, type) > 0) return basic;
   }
-  for (const Basic complex : {Basic::FloatComplex, Basic::DoubleComplex, Basic::LongDoubleComplex}) {
+  if (kind == H5T_FLOAT && H5Tequal(datatype, half_precision().get()) > 0) return Basic::Real2;
+  for (const auto& [complex, part] : complex_types) {
     if (kind == H5T_COMPOUND && H5Tequal(datatype, datatype_of(complex).get()) > 0) return complex;
+#if H5_VERSION_GE(2, 0, 0)
+    if (kind == H5T_COMPLEX && native_element(Handle(H5Tget_super(datatype), "H5Tget_super").get()) == part)
+      return complex;
+#endif
   }
   return std::nullopt;
 }
@@ -92,6 +113,8 @@ Handle datatype_of(Element element) {
     if (traits_of(basic).encoding != encoding || Element(basic).size * traits.parts != element.size) continue;
     return traits.parts == 2 ? complex_of(type) : Handle(H5Tcopy(type), "H5Tcopy");
   }
+  if (encoding == Encoding::Ieee && element.size == 2 * traits.parts)
+    return traits.parts == 2 ? complex_of(half_precision().get()) : half_precision();
   fail(ErrorClass::Type, "HDF5 has no native counterpart of ", element.name());
 }
 

@@ -87,10 +87,8 @@ void require_listable(int64_t blocks) {
   }
 }
 
-Listing::Listing(hid_t id)
-    : dataspace(id),
-      shape(shape_of(id)),
-      elements(succeeded(H5Sget_select_npoints(id), "H5Sget_select_npoints")) {
+Listing::Listing(hid_t id) : dataspace(id), shape(shape_of(id)), elements(H5Sget_select_npoints(id)) {
+  if (elements < 0) fail(ErrorClass::Arg, "the dataspace's selection is unlimited, or too large to count");
   if (elements == 0) return;
   const H5S_sel_type type = H5Sget_select_type(dataspace);
   kind = type == H5S_SEL_POINTS ? Points : type == H5S_SEL_HYPERSLABS ? Blocks : All;

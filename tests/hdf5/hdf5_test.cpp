@@ -1,5 +1,7 @@
 #include "typeflat/hdf5.hpp"
 
+#include <bit>
+
 #include "catch.hpp"
 #include "sample.hpp"
 #include "selections.hpp"
@@ -113,6 +115,10 @@ TEST_CASE("special dataspaces") {
   CHECK_ERROR(hdf5::dataspace_of(Selection::hyperslab({3 * n * n}, {{4}, {3}, {n * n / 2}, {}}) |
                                  Selection::box({3 * n * n}, {{0}, {2}})),
               Count, "the limit");
+  const Handle unlimited = hdf5::dataspace_of(Selection::all({4}));
+  H5Sselect_hyperslab(unlimited.get(), H5S_SELECT_SET, Sizes{0}.data(), Sizes{2}.data(),
+                      Sizes{H5S_UNLIMITED}.data(), nullptr);
+  CHECK_ERROR(hdf5::selection_of(unlimited.get()), Arg, "unlimited");
   CHECK_ERROR(hdf5::selection_of(H5T_NATIVE_INT), Arg, "not an HDF5 dataspace");
 }
 
@@ -145,6 +151,39 @@ TEST_CASE("datatypes become Layouts and elements") {
   H5Tset_size(name.get(), H5T_VARIABLE);
   CHECK_ERROR(hdf5::layout_of(name.get()), Type, "variable-length");
 }
+
+TEST_CASE("half precision is an element") {
+  const Handle half = hdf5::datatype_of(Basic::Real2);
+  std::array<float, 1> value{-1.5F};
+  REQUIRE(H5Tconvert(H5T_NATIVE_FLOAT, half.get(), 1, value.data(), nullptr, H5P_DEFAULT) >= 0);
+  CHECK(std::bit_cast<std::array<std::uint16_t, 2>>(value)[0] == 0xBE00);
+  CHECK(hdf5::element_of(half.get()) == Basic::Real2);
+  CHECK(hdf5::element_of(hdf5::datatype_of(Basic::Complex4).get()) == Basic::Complex4);
+#ifdef H5T_IEEE_F16LE
+  CHECK(hdf5::element_of(H5T_IEEE_F16LE) == Basic::Real2);
+  CHECK_ERROR(hdf5::element_of(H5T_IEEE_F16BE), Type, "no native number");
+#endif
+#ifdef H5T_FLOAT_BFLOAT16LE
+  CHECK_ERROR(hdf5::element_of(H5T_FLOAT_BFLOAT16LE), Type, "no native number");
+#endif
+}
+
+#if H5_VERSION_GE(2, 0, 0)
+TEST_CASE("HDF5 2's complex types are complex elements") {
+  using enum Basic;
+  CHECK(hdf5::element_of(H5T_NATIVE_FLOAT_COMPLEX) == FloatComplex);
+  CHECK(hdf5::element_of(H5T_NATIVE_DOUBLE_COMPLEX) == DoubleComplex);
+  CHECK(hdf5::element_of(H5T_NATIVE_LDOUBLE_COMPLEX) == LongDoubleComplex);
+  CHECK(hdf5::element_of(H5T_COMPLEX_IEEE_F16LE) == Complex4);
+  CHECK_ERROR(hdf5::element_of(H5T_COMPLEX_IEEE_F64BE), Type, "no native number");
+  const Handle pair(H5Tarray_create2(H5T_COMPLEX_IEEE_F64LE, 1, Sizes{2}.data()), "H5Tarray_create2");
+  const Handle record(H5Tcreate(H5T_COMPOUND, 48), "H5Tcreate");
+  H5Tinsert(record.get(), "pair", 0, pair.get());
+  H5Tinsert(record.get(), "foreign", 32, H5T_COMPLEX_IEEE_F32BE);
+  CHECK(hdf5::layout_of(record.get()).element_types() ==
+        std::vector<ElementCount>{{DoubleComplex, 2}, {Byte, 8}});
+}
+#endif
 
 }  // namespace
 }  // namespace typeflat::test
