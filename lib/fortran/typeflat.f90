@@ -55,7 +55,7 @@ contains
   type(c_ptr) function address_if_contiguous(buffer)
     type(*), target, asynchronous :: buffer(..)
     address_if_contiguous = c_null_ptr
-    if (is_contiguous(buffer)) address_if_contiguous = c_loc(buffer)
+    if (is_contiguous(buffer)) address_if_contiguous = buffer_f2c(c_loc(buffer))
   end function
 
   subroutine describe(staged, ierror)
@@ -157,7 +157,8 @@ contains
     type(*), contiguous, target, intent(inout) :: packed(..)
     integer(int64), intent(inout) :: position
     integer, intent(out) :: ierror
-    ierror = c_pack(c_loc(source), count, layout%handle, c_loc(packed), packed_size, position)
+    ierror = c_pack(buffer_f2c(c_loc(source)), count, layout%handle, buffer_f2c(c_loc(packed)), &
+        packed_size, position)
   end subroutine
 
   subroutine typeflat_unpack(packed, packed_size, position, destination, count, layout, ierror)
@@ -167,7 +168,8 @@ contains
     type(*), contiguous, target, intent(inout) :: destination(..)
     type(typeflat_layout), intent(in) :: layout
     integer, intent(out) :: ierror
-    ierror = c_unpack(c_loc(packed), packed_size, position, c_loc(destination), count, layout%handle)
+    ierror = c_unpack(buffer_f2c(c_loc(packed)), packed_size, position, buffer_f2c(c_loc(destination)), &
+        count, layout%handle)
   end subroutine
 
   subroutine typeflat_unpack_combine(packed, packed_size, position, destination, count, layout, op, ierror)
@@ -178,8 +180,8 @@ contains
     type(typeflat_layout), intent(in) :: layout
     integer, intent(in) :: op
     integer, intent(out) :: ierror
-    ierror = c_unpack_combine(c_loc(packed), packed_size, position, c_loc(destination), count, &
-        layout%handle, op_f2c(op))
+    ierror = c_unpack_combine(buffer_f2c(c_loc(packed)), packed_size, position, &
+        buffer_f2c(c_loc(destination)), count, layout%handle, op_f2c(op))
   end subroutine
 
   subroutine typeflat_pack_external32(source, count, layout, packed, packed_size, position, ierror)
@@ -189,7 +191,8 @@ contains
     type(*), contiguous, target, intent(inout) :: packed(..)
     integer(int64), intent(inout) :: position
     integer, intent(out) :: ierror
-    ierror = c_pack_external32(c_loc(source), count, layout%handle, c_loc(packed), packed_size, position)
+    ierror = c_pack_external32(buffer_f2c(c_loc(source)), count, layout%handle, buffer_f2c(c_loc(packed)), &
+        packed_size, position)
   end subroutine
 
   subroutine typeflat_unpack_external32(packed, packed_size, position, destination, count, layout, ierror)
@@ -199,8 +202,8 @@ contains
     type(*), contiguous, target, intent(inout) :: destination(..)
     type(typeflat_layout), intent(in) :: layout
     integer, intent(out) :: ierror
-    ierror = c_unpack_external32(c_loc(packed), packed_size, position, c_loc(destination), count, &
-        layout%handle)
+    ierror = c_unpack_external32(buffer_f2c(c_loc(packed)), packed_size, position, &
+        buffer_f2c(c_loc(destination)), count, layout%handle)
   end subroutine
 
   subroutine typeflat_copy(source, source_count, source_layout, destination, destination_count, &
@@ -210,8 +213,8 @@ contains
     type(typeflat_layout), intent(in) :: source_layout, destination_layout
     type(*), contiguous, target, intent(inout) :: destination(..)
     integer, intent(out) :: ierror
-    ierror = c_copy(c_loc(source), source_count, source_layout%handle, c_loc(destination), &
-        destination_count, destination_layout%handle)
+    ierror = c_copy(buffer_f2c(c_loc(source)), source_count, source_layout%handle, &
+        buffer_f2c(c_loc(destination)), destination_count, destination_layout%handle)
   end subroutine
 
   subroutine typeflat_fill(destination, count, layout, pattern, pattern_size, ierror)
@@ -220,7 +223,8 @@ contains
     type(typeflat_layout), intent(in) :: layout
     type(*), contiguous, target, intent(in) :: pattern(..)
     integer, intent(out) :: ierror
-    ierror = c_fill(c_loc(destination), count, layout%handle, c_loc(pattern), pattern_size)
+    ierror = c_fill(buffer_f2c(c_loc(destination)), count, layout%handle, buffer_f2c(c_loc(pattern)), &
+        pattern_size)
   end subroutine
 
   subroutine typeflat_box_copy(ndims, counts, element_size, source, source_sizes, source_starts, &
@@ -231,8 +235,8 @@ contains
     type(*), contiguous, target, intent(in) :: source(..)
     type(*), contiguous, target, intent(inout) :: destination(..)
     integer, intent(out) :: ierror
-    ierror = c_box_copy(ndims, counts, order_fortran(), element_size, c_loc(source), source_sizes, &
-        source_starts, c_loc(destination), destination_sizes, destination_starts)
+    ierror = c_box_copy(ndims, counts, order_fortran(), element_size, buffer_f2c(c_loc(source)), &
+        source_sizes, source_starts, buffer_f2c(c_loc(destination)), destination_sizes, destination_starts)
   end subroutine
 
   subroutine typeflat_box_fill(ndims, counts, element_size, element, destination, sizes, starts, ierror)
@@ -241,8 +245,8 @@ contains
     type(*), contiguous, target, intent(in) :: element(..)
     type(*), contiguous, target, intent(inout) :: destination(..)
     integer, intent(out) :: ierror
-    ierror = c_box_fill(ndims, counts, order_fortran(), element_size, c_loc(element), c_loc(destination), &
-        sizes, starts)
+    ierror = c_box_fill(ndims, counts, order_fortran(), element_size, buffer_f2c(c_loc(element)), &
+        buffer_f2c(c_loc(destination)), sizes, starts)
   end subroutine
 
   subroutine typeflat_decompose(comm, ndims, sizes, grid, ghosts, element, starts, counts, filetype, &
@@ -334,7 +338,7 @@ contains
     integer(int64), intent(out) :: bytes
     integer, intent(out) :: ierror
     integer(c_int64_t) :: status(8)
-    ierror = c_file_write(file%handle, c_loc(buffer), count, type_f2c(datatype), status)
+    ierror = c_file_write(file%handle, buffer_f2c(c_loc(buffer)), count, type_f2c(datatype), status)
     bytes = bytes_after(ierror, status)
   end subroutine
 
@@ -346,7 +350,7 @@ contains
     integer(int64), intent(out) :: bytes
     integer, intent(out) :: ierror
     integer(c_int64_t) :: status(8)
-    ierror = c_file_write_all(file%handle, c_loc(buffer), count, type_f2c(datatype), status)
+    ierror = c_file_write_all(file%handle, buffer_f2c(c_loc(buffer)), count, type_f2c(datatype), status)
     bytes = bytes_after(ierror, status)
   end subroutine
 
@@ -358,7 +362,7 @@ contains
     integer(int64), intent(out) :: bytes
     integer, intent(out) :: ierror
     integer(c_int64_t) :: status(8)
-    ierror = c_file_write_ordered(file%handle, c_loc(buffer), count, type_f2c(datatype), status)
+    ierror = c_file_write_ordered(file%handle, buffer_f2c(c_loc(buffer)), count, type_f2c(datatype), status)
     bytes = bytes_after(ierror, status)
   end subroutine
 
@@ -370,7 +374,8 @@ contains
     integer(int64), intent(out) :: bytes
     integer, intent(out) :: ierror
     integer(c_int64_t) :: status(8)
-    ierror = c_file_write_at(file%handle, offset, c_loc(buffer), count, type_f2c(datatype), status)
+    ierror = c_file_write_at(file%handle, offset, buffer_f2c(c_loc(buffer)), count, type_f2c(datatype), &
+        status)
     bytes = bytes_after(ierror, status)
   end subroutine
 
@@ -382,7 +387,8 @@ contains
     integer(int64), intent(out) :: bytes
     integer, intent(out) :: ierror
     integer(c_int64_t) :: status(8)
-    ierror = c_file_write_at_all(file%handle, offset, c_loc(buffer), count, type_f2c(datatype), status)
+    ierror = c_file_write_at_all(file%handle, offset, buffer_f2c(c_loc(buffer)), count, type_f2c(datatype), &
+        status)
     bytes = bytes_after(ierror, status)
   end subroutine
 
@@ -394,7 +400,7 @@ contains
     integer(int64), intent(out) :: bytes
     integer, intent(out) :: ierror
     integer(c_int64_t) :: status(8)
-    ierror = c_file_read(file%handle, c_loc(buffer), count, type_f2c(datatype), status)
+    ierror = c_file_read(file%handle, buffer_f2c(c_loc(buffer)), count, type_f2c(datatype), status)
     bytes = bytes_after(ierror, status)
   end subroutine
 
@@ -406,7 +412,7 @@ contains
     integer(int64), intent(out) :: bytes
     integer, intent(out) :: ierror
     integer(c_int64_t) :: status(8)
-    ierror = c_file_read_all(file%handle, c_loc(buffer), count, type_f2c(datatype), status)
+    ierror = c_file_read_all(file%handle, buffer_f2c(c_loc(buffer)), count, type_f2c(datatype), status)
     bytes = bytes_after(ierror, status)
   end subroutine
 
@@ -418,7 +424,7 @@ contains
     integer(int64), intent(out) :: bytes
     integer, intent(out) :: ierror
     integer(c_int64_t) :: status(8)
-    ierror = c_file_read_ordered(file%handle, c_loc(buffer), count, type_f2c(datatype), status)
+    ierror = c_file_read_ordered(file%handle, buffer_f2c(c_loc(buffer)), count, type_f2c(datatype), status)
     bytes = bytes_after(ierror, status)
   end subroutine
 
@@ -430,7 +436,7 @@ contains
     integer(int64), intent(out) :: bytes
     integer, intent(out) :: ierror
     integer(c_int64_t) :: status(8)
-    ierror = c_file_read_at(file%handle, offset, c_loc(buffer), count, type_f2c(datatype), status)
+    ierror = c_file_read_at(file%handle, offset, buffer_f2c(c_loc(buffer)), count, type_f2c(datatype), status)
     bytes = bytes_after(ierror, status)
   end subroutine
 
@@ -442,7 +448,8 @@ contains
     integer(int64), intent(out) :: bytes
     integer, intent(out) :: ierror
     integer(c_int64_t) :: status(8)
-    ierror = c_file_read_at_all(file%handle, offset, c_loc(buffer), count, type_f2c(datatype), status)
+    ierror = c_file_read_at_all(file%handle, offset, buffer_f2c(c_loc(buffer)), count, type_f2c(datatype), &
+        status)
     bytes = bytes_after(ierror, status)
   end subroutine
 

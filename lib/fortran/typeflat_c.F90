@@ -31,6 +31,10 @@ module typeflat_c
       import
       integer(c_int), value :: fortran
     end function
+    type(c_ptr) function buffer_f2c(buffer) bind(c, name="typeflat_buffer_f2c")
+      import
+      type(c_ptr), value :: buffer
+    end function
     integer(c_int) function type_c2f(datatype) bind(c, name="typeflat_type_c2f")
       import
       integer(handle), value :: datatype
