@@ -33,6 +33,7 @@ enum class ErrorClass : std::uint8_t {
   ReadOnly,
   Io,
   Other,
+  Info,
 };
 
 /// What every typeflat function throws. `what()` names the argument at fault and its value.

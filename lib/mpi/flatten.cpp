@@ -6,7 +6,7 @@
 namespace typeflat {
 
 Layout detail::flatten(MPI_Datatype type, Representation representation) {
-  if (type == MPI_DATATYPE_NULL) fail(ErrorClass::Type, "the datatype is MPI_DATATYPE_NULL");
+  require_datatype("the datatype", type);
   require_mpi();
   static const std::array caches{LayoutAttribute(), LayoutAttribute()};
   const LayoutAttribute& cache = caches[static_cast<std::size_t>(representation)];

@@ -10,7 +10,7 @@ using namespace detail;
 Decomposition decompose(MPI_Comm comm, const Shape& global, const Coordinates& ghosts,
                         const Coordinates& grid) {
   require_mpi();
-  if (comm == MPI_COMM_NULL) fail(ErrorClass::Comm, "the communicator is MPI_COMM_NULL");
+  require_communicator(comm);
   if (grid.size() != 0) require_rank("grid", grid, global.rank());
   int rank = 0;
   int ranks = 0;

@@ -27,6 +27,7 @@ constexpr auto error_classes = std::to_array<ClassPair>({
     {File, MPI_ERR_FILE},
     {NotSame, MPI_ERR_NOT_SAME},
     {Amode, MPI_ERR_AMODE},
+    {Info, MPI_ERR_INFO},
     {InfoValue, MPI_ERR_INFO_VALUE},
     {UnsupportedDatarep, MPI_ERR_UNSUPPORTED_DATAREP},
     {UnsupportedOperation, MPI_ERR_UNSUPPORTED_OPERATION},
@@ -40,6 +41,11 @@ constexpr auto error_classes = std::to_array<ClassPair>({
     {Io, MPI_ERR_IO},
 });
 
+template <class Handle>
+void require_nonzero(ErrorClass error_class, const char* name, Handle handle) {
+  if (handle == Handle{}) fail(error_class, name, " is zero, which is not a handle: it was never set");
+}
+
 }  // namespace
 
 int mpi_error_class(ErrorClass error_class) {
@@ -48,7 +54,7 @@ int mpi_error_class(ErrorClass error_class) {
 }
 
 Datatype::~Datatype() {
-  if (type_ != MPI_DATATYPE_NULL && !detail::is_finalized()) MPI_Type_free(&type_);
+  if (type_ != MPI_DATATYPE_NULL && type_ != MPI_Datatype{} && !detail::is_finalized()) MPI_Type_free(&type_);
 }
 
 namespace detail {
@@ -73,9 +79,27 @@ MPI_Comm private_self() {
   return self;
 }
 
+void require_datatype(const char* name, MPI_Datatype type) {
+  if (type == MPI_DATATYPE_NULL) fail(Type, name, " is MPI_DATATYPE_NULL");
+  require_nonzero(Type, name, type);
+}
+
+void require_communicator(MPI_Comm comm) {
+  if (comm == MPI_COMM_NULL) fail(Comm, "the communicator is MPI_COMM_NULL");
+  require_nonzero(Comm, "the communicator", comm);
+}
+
+void require_file(MPI_File file) {
+  if (file == MPI_FILE_NULL) fail(File, "the file is MPI_FILE_NULL");
+  require_nonzero(File, "the file", file);
+}
+
+void require_info(MPI_Info info) {
+  if (info != MPI_INFO_NULL) require_nonzero(Info, "the info", info);
+}
+
 void require_committed(const char* name, MPI_Datatype type) {
-  if (type == MPI_DATATYPE_NULL || type == MPI_Datatype{})
-    fail(ErrorClass::Type, name, " is MPI_DATATYPE_NULL");
+  require_datatype(name, type);
   if (type == MPI_BYTE || MPI_Send(&name, 1, type, MPI_PROC_NULL, 0, private_self()) == MPI_SUCCESS) return;
   fail(ErrorClass::Type, name, " is not committed");
 }

@@ -25,6 +25,13 @@ inline constexpr bool host_is_mpich = false;
 /// This rank alone, without the program's attributes or error handler.
 MPI_Comm private_self();
 
+/// These throw on a null or zero-initialised handle, on which the host would abort. None communicates.
+void require_datatype(const char* name, MPI_Datatype type);
+void require_communicator(MPI_Comm comm);
+void require_file(MPI_File file);
+/// `MPI_INFO_NULL` is valid.
+void require_info(MPI_Info info);
+
 /// Throws unless the host would accept `type` in a transfer.
 void require_committed(const char* name, MPI_Datatype type);
 

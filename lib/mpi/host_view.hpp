@@ -14,6 +14,7 @@ struct HostView {
   std::array<char, MPI_MAX_DATAREP_STRING + 1> representation{};
 
   explicit HostView(MPI_File file) {
+    require_file(file);
     check(MPI_File_get_view(file, &displacement, &etype, &filetype, representation.data()),
           "MPI_File_get_view");
     owned_ = {adopt(etype), adopt(filetype)};

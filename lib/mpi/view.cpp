@@ -24,12 +24,13 @@ void keep_view(MPI_File file, int mode, MPI_Info info) {
 void set_view(MPI_File file, MPI_Offset displacement, const AnyType& etype, const AnyType& filetype,
               MPI_Info info) {
   require_mpi();
-  if (file == MPI_FILE_NULL) fail(ErrorClass::File, "the file is MPI_FILE_NULL");
+  require_file(file);
   int mode = 0;
   check(MPI_File_get_amode(file, &mode), "MPI_File_get_amode");
   Datatype simple_etype;
   Datatype simple_filetype;
   try {
+    require_info(info);
     const bool current = displacement == MPI_DISPLACEMENT_CURRENT && (mode & MPI_MODE_SEQUENTIAL) != 0;
     const bool writable = (mode & MPI_MODE_RDONLY) == 0;
     const FileView view(current ? 0 : displacement, etype.layout(), filetype.layout(), writable);
@@ -46,7 +47,7 @@ void set_view(MPI_File file, MPI_Offset displacement, const AnyType& etype, cons
         to_datatype(current ? make_layout(tile.typed.shifted(view.origin()), tile.markers) : view.tile());
     if (!current) displacement = view.origin();
   } catch (...) {
-    keep_view(file, mode, info);
+    keep_view(file, mode, info == MPI_Info{} ? MPI_INFO_NULL : info);
     throw;
   }
   MPI_Datatype host_etype = etype.datatype() != nullptr ? *etype.datatype() : simple_etype.get();

@@ -176,6 +176,55 @@ static void test_files(int rank, const char* path) {
   MPI_Type_free(&interior);
 }
 
+static void test_zeroed_handles(int rank, const char* path) {
+  static const struct {
+    MPI_Datatype type;
+    MPI_Comm comm;
+    MPI_Info info;
+    MPI_Op op;
+    MPI_File file;
+  } zero;
+  int value = 0;
+  int64_t position = 0;
+  typeflat_layout layout = NULL;
+  typeflat_staged staged = NULL;
+  MPI_Datatype made = MPI_DATATYPE_NULL;
+  FAILS(typeflat_flatten(zero.type, &layout), MPI_ERR_TYPE, "zero");
+  FAILS(typeflat_stage(&value, 1, zero.type, &staged), MPI_ERR_TYPE, "zero");
+  FAILS(typeflat_stage_read(&value, 1, zero.type, &staged), MPI_ERR_TYPE, "zero");
+  FAILS(typeflat_unpack_combine(counting, 4, &position, &value, 1, integer, zero.op), MPI_ERR_OP,
+        "op is not");
+  FAILS(
+      typeflat_decompose(zero.comm, 1, VALUES(4), NULL, NULL, MPI_ORDER_C, MPI_INT, NULL, NULL, &made, NULL),
+      MPI_ERR_COMM, "zero");
+  FAILS(typeflat_decompose(MPI_COMM_WORLD, 1, VALUES(4), NULL, NULL, MPI_ORDER_C, zero.type, NULL, NULL,
+                           &made, NULL),
+        MPI_ERR_TYPE, "zero");
+  FAILS(typeflat_set_view(zero.file, 0, MPI_INT, MPI_INT, MPI_INFO_NULL), MPI_ERR_FILE, "the file is");
+  FAILS(typeflat_check_views(MPI_COMM_WORLD, 0, zero.type, 1, NULL, NULL, NULL, NULL), MPI_ERR_TYPE, "zero");
+
+  typeflat_file file = NULL;
+  OK(typeflat_file_open(MPI_COMM_WORLD, path, MPI_MODE_CREATE | MPI_MODE_RDWR, MPI_INFO_NULL, &file));
+  FAILS(typeflat_file_set_view(file, 0, zero.type, MPI_INT, "native", MPI_INFO_NULL), MPI_ERR_TYPE, "zero");
+  FAILS(typeflat_file_set_view(file, 0, MPI_INT, zero.type, "external32", MPI_INFO_NULL), MPI_ERR_TYPE,
+        "zero");
+  FAILS(typeflat_file_read(file, &value, 1, zero.type, MPI_STATUS_IGNORE), MPI_ERR_TYPE, "zero");
+  FAILS(typeflat_file_write_all(file, &value, 1, rank == 0 ? MPI_INT : zero.type, MPI_STATUS_IGNORE),
+        MPI_ERR_TYPE, "zero");
+  OK(typeflat_file_close(&file));
+
+  MPI_File host = MPI_FILE_NULL;
+  MPI_File_open(MPI_COMM_WORLD, path, MPI_MODE_RDWR | MPI_MODE_DELETE_ON_CLOSE, MPI_INFO_NULL, &host);
+  FAILS(typeflat_set_view(host, 0, zero.type, MPI_INT, MPI_INFO_NULL), MPI_ERR_TYPE, "zero");
+  FAILS(typeflat_set_view(host, 0, MPI_INT, zero.type, MPI_INFO_NULL), MPI_ERR_TYPE, "zero");
+  if (rank == 0) {
+    FAILS(typeflat_set_view(host, 0, MPI_INT, MPI_INT, zero.info), MPI_ERR_INFO, "zero");
+  } else {
+    OK(typeflat_set_view(host, 0, MPI_INT, MPI_INT, MPI_INFO_NULL));
+  }
+  MPI_File_close(&host);
+}
+
 int main(void) {
   const int rank = start_mpi();
   typeflat_layout spaced = NULL;
@@ -184,6 +233,7 @@ int main(void) {
   test_builders();
   test_copies(spaced);
   test_files(rank, "c_test.dat");
+  test_zeroed_handles(rank, "c_test_zeroed.dat");
   OK(typeflat_layout_free(&spaced));
   OK(typeflat_layout_free(&integer));
   return MPI_Finalize();

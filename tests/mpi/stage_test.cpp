@@ -229,6 +229,21 @@ TEST_CASE("an illegal view on one rank holds up no other, and changes nothing") 
   MPI_File_close(&file);
 }
 
+TEST_CASE("zero-initialised handles are errors, even where the host's errors are fatal") {
+  MPI_Errhandler for_files = MPI_ERRHANDLER_NULL;
+  MPI_File_get_errhandler(MPI_FILE_NULL, &for_files);
+  MPI_File_set_errhandler(MPI_FILE_NULL, MPI_ERRORS_ARE_FATAL);
+  int value = 0;
+  CHECK_ERROR(flatten(MPI_Datatype{}), Type, "zero");
+  CHECK_ERROR(stage(MPI_Datatype{}, &value, 1), Type, "zero");
+  CHECK_ERROR(decompose(MPI_Comm{}, {4}), Comm, "zero");
+  CHECK_ERROR(set_view(MPI_File{}, 0, MPI_INT, MPI_INT), File, "the file is");
+  CHECK_ERROR(stage_read(MPI_INT, &value, 1).finish(MPI_Status{}, MPI_File{}, 0), File, "the file is");
+  CHECK_NOTHROW(Datatype(MPI_Datatype{}));
+  MPI_File_set_errhandler(MPI_FILE_NULL, for_files);
+  MPI_Errhandler_free(&for_files);
+}
+
 TEST_CASE("a view that the host would refuse on one rank holds up no other") {
   const ScratchFile scratch;
   MPI_File file = scratch.open(MPI_MODE_RDONLY);
