@@ -1,7 +1,12 @@
 typeflat_layer(io
   SOURCES
-    access.cpp data_calls.cpp exchange_plan.cpp external_access.cpp file.cpp group.cpp hints.cpp independent.cpp
-    open_file.cpp rendezvous.cpp sorted.cpp storage.cpp system.cpp
-    transfer.cpp two_phase.cpp window.cpp
-    views/coverage.cpp views/gather_views.cpp views/picture.cpp views/run_lengths.cpp views/view_check.cpp
-  USES typeflat_mpi)
+    data_calls.cpp file.cpp hints.cpp open_file.cpp opening.cpp quirks.cpp
+    choose/choose.cpp choose/settings.cpp
+    driver/descriptor.cpp driver/file_system.cpp driver/host_driver.cpp driver/host_file.cpp driver/locks.cpp
+    driver/mapped_write.cpp driver/storage.cpp driver/system.cpp
+    memory/converting.cpp memory/request.cpp memory/reordering.cpp
+    operation/coverage.cpp operation/direct.cpp operation/exchange_plan.cpp operation/gather.cpp
+    operation/operation.cpp operation/two_phase.cpp operation/windows.cpp
+    pointers/counter.cpp
+    schedule/schedule.cpp
+  USES typeflat_exchange)

@@ -6,6 +6,23 @@ namespace typeflat {
 
 using namespace detail;
 
+namespace {
+
+int64_t transfer(OpenFile& file, const Call& call, const void* buffer, int64_t count, const AnyType& type) {
+  file.last_report = {};
+  file.last_report = file.transfer(call, buffer, count, type).report;
+  return file.last_report.bytes;
+}
+
+template <class Buffer>
+int64_t transfer(OpenFile& file, Flow flow, std::span<const Piece<Buffer>> pieces) {
+  file.last_report = {};
+  file.last_report = file.transfer(flow, pieces);
+  return file.last_report.bytes;
+}
+
+}  // namespace
+
 File::File(MPI_Comm comm, const std::string& path, int amode, MPI_Info info)
     : open_(std::make_unique<OpenFile>(comm, path, amode, info)) {}
 File::File(File&& other) noexcept = default;
@@ -28,54 +45,52 @@ void File::set_view(int64_t displacement, const AnyType& etype, const AnyType& f
                     std::string_view representation, MPI_Info info) {
   open().set_view(displacement, etype, filetype, representation, info);
 }
-File::View File::get_view() const { return open().described; }
-int64_t File::get_type_extent(const AnyType& type) const {
-  return OpenFile::in_file(type, open().is_external()).extent();
-}
+File::View File::get_view() const { return open().described(); }
+int64_t File::get_type_extent(const AnyType& type) const { return open().in_file(type).extent(); }
 
 int64_t File::write(const void* buffer, int64_t count, const AnyType& type) {
-  return open().transfer({Pack, Scope::Alone, Pointer::Individual}, buffer, count, type);
+  return transfer(open(), {Write, Scope::Alone, Pointer::Individual}, buffer, count, type);
 }
 int64_t File::write_all(const void* buffer, int64_t count, const AnyType& type) {
-  return open().transfer({Pack, Scope::Together, Pointer::Individual}, buffer, count, type);
+  return transfer(open(), {Write, Scope::Together, Pointer::Individual}, buffer, count, type);
 }
 int64_t File::write_at(int64_t offset, const void* buffer, int64_t count, const AnyType& type) {
-  return open().transfer({Pack, Scope::Alone, Pointer::None, offset}, buffer, count, type);
+  return transfer(open(), {Write, Scope::Alone, Pointer::None, offset}, buffer, count, type);
 }
 int64_t File::write_at_all(int64_t offset, const void* buffer, int64_t count, const AnyType& type) {
-  return open().transfer({Pack, Scope::Together, Pointer::None, offset}, buffer, count, type);
+  return transfer(open(), {Write, Scope::Together, Pointer::None, offset}, buffer, count, type);
 }
 int64_t File::read(void* buffer, int64_t count, const AnyType& type) {
-  return open().transfer({Unpack, Scope::Alone, Pointer::Individual}, buffer, count, type);
+  return transfer(open(), {Read, Scope::Alone, Pointer::Individual}, buffer, count, type);
 }
 int64_t File::read_all(void* buffer, int64_t count, const AnyType& type) {
-  return open().transfer({Unpack, Scope::Together, Pointer::Individual}, buffer, count, type);
+  return transfer(open(), {Read, Scope::Together, Pointer::Individual}, buffer, count, type);
 }
 int64_t File::read_at(int64_t offset, void* buffer, int64_t count, const AnyType& type) {
-  return open().transfer({Unpack, Scope::Alone, Pointer::None, offset}, buffer, count, type);
+  return transfer(open(), {Read, Scope::Alone, Pointer::None, offset}, buffer, count, type);
 }
 int64_t File::read_at_all(int64_t offset, void* buffer, int64_t count, const AnyType& type) {
-  return open().transfer({Unpack, Scope::Together, Pointer::None, offset}, buffer, count, type);
+  return transfer(open(), {Read, Scope::Together, Pointer::None, offset}, buffer, count, type);
 }
 int64_t File::write_ordered(const void* buffer, int64_t count, const AnyType& type) {
-  return open().transfer({Pack, Scope::Together, Pointer::Shared}, buffer, count, type);
+  return transfer(open(), {Write, Scope::Together, Pointer::Shared}, buffer, count, type);
 }
 int64_t File::read_ordered(void* buffer, int64_t count, const AnyType& type) {
-  return open().transfer({Unpack, Scope::Together, Pointer::Shared}, buffer, count, type);
+  return transfer(open(), {Read, Scope::Together, Pointer::Shared}, buffer, count, type);
 }
-int64_t File::write_all(std::span<const WritePiece> pieces) { return open().transfer(Pack, pieces); }
-int64_t File::read_all(std::span<const ReadPiece> pieces) { return open().transfer(Unpack, pieces); }
+int64_t File::write_all(std::span<const WritePiece> pieces) { return transfer(open(), Write, pieces); }
+int64_t File::read_all(std::span<const ReadPiece> pieces) { return transfer(open(), Read, pieces); }
 
 void File::seek(int64_t offset, int whence) { open().seek(offset, whence); }
 int64_t File::get_position() const { return open().tell(); }
 int64_t File::get_byte_offset(int64_t offset) const { return open().byte_offset(offset); }
-int64_t File::get_size() const { return open().storage->size(); }
-void File::set_size(int64_t size) { open().resize(size, &Storage::resize); }
-void File::preallocate(int64_t size) { open().resize(size, &Storage::preallocate); }
+int64_t File::get_size() const { return open().size(); }
+void File::set_size(int64_t size) { open().set_size(size); }
+void File::preallocate(int64_t size) { open().preallocate(size); }
 void File::sync() { open().sync(); }
-int File::get_amode() const { return open().amode; }
+int File::get_amode() const { return open().amode(); }
 void File::set_info(MPI_Info info) { open().set_info(info); }
 MPI_Info File::get_info() const { return open().get_info(); }
-const IoReport& File::last_report() const { return open().last_report(); }
+const IoReport& File::last_report() const { return open().last_report; }
 
 }  // namespace typeflat

@@ -1,137 +1,178 @@
 #include "hints.hpp"
 
-#include <algorithm>
+#include <unistd.h>
+
 #include <charconv>
-#include <numeric>
+#include <climits>
+#include <fstream>
 
 namespace typeflat::detail {
 namespace {
 
+enum class Form : std::uint8_t {
+  Size,
+  Ranks,
+  Choice,
+  Truth,
+  PerNode,  ///< "*:N" or "*:*". A list that names nodes is not followed.
+};
+
 struct Key {
-  const char* name;
+  std::string_view name;
   int64_t Hints::* field;
-  bool is_choice = false;
+  Form form;
+
+  [[nodiscard]] bool applies(const Quirks& quirks) const {
+    return quirks.reads_romio_hints || (!name.starts_with("romio_") && form != Form::PerNode);
+  }
 };
 
 constexpr auto keys = std::to_array<Key>({
-    {"cb_nodes", &Hints::cb_nodes},
-    {"cb_buffer_size", &Hints::cb_buffer_size},
-    {"striping_unit", &Hints::striping_unit},
-    {"typeflat_ranks_per_node", &Hints::ranks_per_node},
-    {"typeflat_exchange", &Hints::exchange, true},
-    {"typeflat_map", &Hints::map, true},
-    {"typeflat_local", &Hints::local, true},
-    {"typeflat_exclusive", &Hints::exclusive, true},
+    {"cb_nodes", &Hints::cb_nodes, Form::Ranks},
+    {"cb_buffer_size", &Hints::cb_buffer_size, Form::Size},
+    {"striping_unit", &Hints::striping_unit, Form::Size},
+    {"typeflat_ranks_per_node", &Hints::ranks_per_node, Form::Size},
+    {"typeflat_exchange", &Hints::exchange, Form::Choice},
+    {"typeflat_map", &Hints::map, Form::Choice},
+    {"typeflat_local", &Hints::local, Form::Choice},
+    {"typeflat_coherent", &Hints::coherent, Form::Choice},
+    {"typeflat_exclusive", &Hints::exclusive, Form::Choice},
+    {"cb_config_list", &Hints::romio_aggregators_per_node, Form::PerNode},
+    {"romio_cb_read", &Hints::romio_cb_read, Form::Choice},
+    {"romio_cb_write", &Hints::romio_cb_write, Form::Choice},
+    {"romio_ds_read", &Hints::romio_ds_read, Form::Choice},
+    {"romio_ds_write", &Hints::romio_ds_write, Form::Choice},
+    {"romio_no_indep_rw", &Hints::romio_no_indep_rw, Form::Truth},
+    {"romio_synchronized_flush", &Hints::romio_synchronized_flush, Form::Choice},
 });
 constexpr std::array<std::string_view, 3> choices{"automatic", "enable", "disable"};
+constexpr std::array<std::string_view, 3> truths{"automatic", "true", "false"};
+constexpr std::string_view every_node = "*:";
 
-constexpr int64_t largest_window = int64_t{1} << 30;
-constexpr int aggregators_per_node = 4;
-
-int64_t parse(const Key& key, const std::string& text) {
-  if (key.is_choice) {
-    const auto* const found = std::ranges::find(choices, text);
-    if (found == choices.end())
-      fail(ErrorClass::InfoValue, "the hint ", key.name, " is \"", text,
-           "\", not automatic, enable or disable");
-    return found - choices.begin();
+int64_t parse(const Key& key, const std::string& given) {
+  const auto refuse = [&](const char* wanted) {
+    fail(ErrorClass::InfoValue, "the hint ", key.name, " is \"", given, "\", not ", wanted);
+  };
+  std::string text = normalised(given);
+  if (key.form == Form::Choice || key.form == Form::Truth) {
+    for (const auto& words : {choices, truths}) {
+      if (const auto* const found = std::ranges::find(words, text); found != words.end())
+        return found - words.begin();
+    }
+    refuse("automatic, enable or disable");
+  }
+  if (key.form == Form::PerNode) {
+    if (!text.starts_with(every_node)) refuse("*:N");
+    text = text == "*:*" ? std::to_string(INT_MAX) : text.substr(every_node.size());
   }
   int64_t value = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc() || *end != '\0' || value < 0)
-    fail(ErrorClass::InfoValue, "the hint ", key.name, " is \"", text, "\", not a count");
-  // Open MPI divides by it.
-  if (value == 0 && key.field == &Hints::cb_nodes)
-    fail(ErrorClass::InfoValue, "the hint cb_nodes is 0, not 1 or more");
+  if (error != std::errc() || *end != '\0' || value < 0) refuse("a count");
+  if (key.form == Form::Ranks && (value == 0 || value > INT_MAX))
+    fail(ErrorClass::InfoValue, "the hint ", key.name, " is ", value, ", not from 1 to ", INT_MAX);
   return value;
 }
 
-/// Takes the first rank of every node, then the second of every node, and so on.
-std::vector<int> choose_aggregators(const std::vector<int>& places, int64_t count) {
-  std::vector<int> ranks(places.size());
-  std::iota(ranks.begin(), ranks.end(), 0);
-  std::ranges::stable_sort(ranks, {}, [&](int rank) { return places[as_size(rank)]; });
-  ranks.resize(std::min(ranks.size(), as_size(count)));
-  std::ranges::sort(ranks);
-  return ranks;
+/// Empty for a hint that has nothing to say.
+std::string text_of(const Key& key, int64_t value) {
+  switch (key.form) {
+    case Form::Choice: return std::string(choices[as_size(value)]);
+    case Form::Truth: return value == Hints::Enable ? "true" : "false";
+    case Form::PerNode: return std::string(every_node) + (value == INT_MAX ? "*" : std::to_string(value));
+    default: return value != 0 ? std::to_string(value) : "";
+  }
+}
+
+void take(Hints& hints, const std::map<std::string, std::string>& texts, const Quirks& quirks) {
+  for (const auto& [name, text] : texts) {
+    const auto is_for_creation = [&](const char* start) { return name.starts_with(start); };
+    if (std::ranges::any_of(std::array{"strip", "start_iodevice", "romio_lustre", "panfs_"}, is_for_creation))
+      hints.shapes_new_files = 1;
+    const auto* const key = std::ranges::find(keys, name, &Key::name);
+    if (key == keys.end() || !key->applies(quirks) || text.empty()) continue;
+    Failure failure;
+    failure.attempt([&] { hints.*key->field = parse(*key, text); });
+    if (quirks.is_strict) failure.rethrow();
+  }
+}
+
+/// Lines of a key and a value. The first line for a key counts.
+std::map<std::string, std::string> texts_in_file(const char* path) {
+  std::map<std::string, std::string> texts;
+  std::ifstream file(path);
+  for (std::string line; std::getline(file, line);) {
+    std::string key;
+    std::string value;
+    if (std::istringstream(line) >> key >> value) texts.emplace(normalised(key), value);
+  }
+  return texts;
 }
 
 }  // namespace
 
-std::string hint_in(MPI_Info info, const char* key) {
-  std::array<char, MPI_MAX_INFO_VAL + 1> value{};
-  int found = 0;
-  if (info != MPI_INFO_NULL)
-    check(MPI_Info_get(info, key, MPI_MAX_INFO_VAL, value.data(), &found), "MPI_Info_get");
-  return value.data();
+std::string normalised(std::string_view text) {
+  constexpr std::string_view spaces = " \t\r\n";
+  text.remove_prefix(std::min(text.find_first_not_of(spaces), text.size()));
+  std::string result(text.substr(0, text.find_last_not_of(spaces) + 1));
+  for (char& letter : result)
+    letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+  return result;
 }
 
-void Hints::read(MPI_Info info, bool throws) {
-  if (info == MPI_INFO_NULL) return;
+std::map<std::string, std::string> texts_in(MPI_Info info) {
+  std::map<std::string, std::string> texts;
+  if (info == MPI_INFO_NULL) return texts;
+  require_info(info);
+  int count = 0;
+  check(MPI_Info_get_nkeys(info, &count), "MPI_Info_get_nkeys");
+  for (int i = 0; i < count; ++i) {
+    std::array<char, MPI_MAX_INFO_KEY + 1> key{};
+    std::array<char, MPI_MAX_INFO_VAL + 1> value{};
+    int found = 0;
+    check(MPI_Info_get_nthkey(info, i, key.data()), "MPI_Info_get_nthkey");
+    check(MPI_Info_get(info, key.data(), MPI_MAX_INFO_VAL, value.data(), &found), "MPI_Info_get");
+    texts[normalised(key.data())] = value.data();
+  }
+  return texts;
+}
+
+Hints Hints::initial(const Quirks& quirks) {
+  if (!quirks.reads_romio_hints) return {};
+  // ROMIO too reads the file once.
+  static const Hints hints = [&] {
+    const char* const named = std::getenv("ROMIO_HINTS");
+    Hints found;
+    take(found, texts_in_file(named != nullptr && access(named, R_OK) == 0 ? named : "/etc/romio-hints"),
+         quirks);
+    return found;
+  }();
+  return hints;
+}
+
+void Hints::read(MPI_Info info, const Quirks& quirks) { take(*this, texts_in(info), quirks); }
+
+MPI_Info Hints::to_info(const Quirks& quirks) const {
+  MPI_Info info = MPI_INFO_NULL;
+  check(MPI_Info_create(&info), "MPI_Info_create");
   for (const Key& key : keys) {
-    try {
-      if (const std::string text = hint_in(info, key.name); !text.empty())
-        this->*key.field = parse(key, text);
-    } catch (const Error&) {
-      if (throws) throw;
-    }
+    const std::string text = key.applies(quirks) ? text_of(key, this->*key.field) : "";
+    if (!text.empty()) check(MPI_Info_set(info, std::string(key.name).c_str(), text.c_str()), "MPI_Info_set");
   }
+  return info;
 }
 
-void Hints::write(MPI_Info info) const {
+Alike Hints::fingerprint() const {
+  static_assert(std::has_unique_object_representations_v<Hints>);
+  return Alike(static_cast<int64_t>(
+      std::hash<std::string_view>()({reinterpret_cast<const char*>(this), sizeof(*this)})));
+}
+
+void Hints::reconcile(const Group& group, const Hints& before, const Quirks& quirks) {
   for (const Key& key : keys) {
-    const int64_t value = this->*key.field;
-    if (key.is_choice || value != 0) {
-      check(MPI_Info_set(
-                info, key.name,
-                (key.is_choice ? std::string(choices[as_size(value)]) : std::to_string(value)).c_str()),
-            "MPI_Info_set");
-    }
+    const Alike given = group.agree({}, Alike(this->*key.field));
+    if (quirks.is_strict) given.require(std::string(key.name).c_str());
+    if (given.differs()) this->*key.field = before.*key.field;
   }
-}
-
-std::vector<Shared> Hints::values() const {
-  std::vector<Shared> all;
-  all.reserve(keys.size() + 3);
-  for (const Key& key : keys) all.push_back({key.name, this->*key.field});
-  return all;
-}
-
-Settings resolve(const Hints& hints, const Surroundings& surroundings) {
-  std::vector<int> places = surroundings.places_on_node;
-  if (hints.ranks_per_node > 0) {
-    for (int64_t rank = 0; int& place : places) place = static_cast<int>(rank++ % hints.ranks_per_node);
-  }
-  const bool is_one_node =
-      std::ranges::count(places, 0) == 1 && std::ranges::count(surroundings.places_on_node, 0) == 1;
-  Settings settings;
-  settings.is_one_node = is_one_node;
-  settings.is_local =
-      hints.local == Hints::Automatic ? is_one_node && surroundings.is_local : hints.local == Hints::Enable;
-  settings.may_map = settings.is_local && is_one_node && surroundings.can_map && hints.map != Hints::Disable;
-  const bool is_unique =
-      (surroundings.amode & MPI_MODE_UNIQUE_OPEN) != 0 && hints.exclusive != Hints::Disable;
-  settings.is_exclusive =
-      (is_unique || hints.exclusive == Hints::Enable) && (surroundings.amode & MPI_MODE_RDWR) != 0;
-  settings.exchange = hints.exchange;
-  settings.call_cost = settings.is_local ? 4096 : int64_t{256} << 10;
-
-  const int64_t usual_stripe = surroundings.stripe > 0 ? surroundings.stripe : int64_t{1} << 20;
-  settings.stripe = std::min(hints.striping_unit > 0 ? hints.striping_unit
-                             : settings.is_local     ? 0
-                                                     : usual_stripe,
-                             largest_window);
-  const int64_t usual_window = std::max<int64_t>(settings.is_local ? 512 << 10 : 2 << 20, settings.stripe);
-  settings.window = std::min(hints.cb_buffer_size > 0 ? hints.cb_buffer_size : usual_window, largest_window);
-  if (settings.stripe > 0 && settings.window > settings.stripe)
-    settings.window -= settings.window % settings.stripe;
-
-  const auto few_per_node =
-      std::ranges::count_if(places, [](int place) { return place < aggregators_per_node; });
-  settings.aggregators = choose_aggregators(places, hints.cb_nodes > 0  ? hints.cb_nodes
-                                                    : settings.is_local ? std::ssize(places)
-                                                                        : few_per_node);
-  return settings;
 }
 
 }  // namespace typeflat::detail

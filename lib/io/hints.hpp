@@ -1,6 +1,9 @@
 #pragma once
 
+#include <map>
+
 #include "group.hpp"
+#include "quirks.hpp"
 
 namespace typeflat::detail {
 
@@ -15,41 +18,38 @@ struct Hints {
   int64_t exchange = Automatic;
   int64_t map = Automatic;
   int64_t local = Automatic;
+  int64_t coherent = Automatic;
   int64_t exclusive = Automatic;
 
+  int64_t romio_aggregators_per_node = 0;
+  int64_t romio_cb_read = Automatic;
+  int64_t romio_cb_write = Automatic;
+  int64_t romio_ds_read = Automatic;
+  int64_t romio_ds_write = Automatic;
+  int64_t romio_no_indep_rw = Automatic;
+  int64_t romio_synchronized_flush = Automatic;
+
+  /// Whether some hint says how a new file is to be laid out, which only the host can do.
+  int64_t shapes_new_files = 0;
+
+  /// What every file starts with: the site's or the user's file of hints, where the host reads one.
+  static Hints initial(const Quirks& quirks);
   /// Takes the hints that `info` holds. A bad value throws, or is ignored.
-  void read(MPI_Info info, bool throws);
-  void write(MPI_Info info) const;
+  void read(MPI_Info info, const Quirks& quirks);
+  /// For the caller to free.
+  [[nodiscard]] MPI_Info to_info(const Quirks& quirks) const;
   friend bool operator==(const Hints&, const Hints&) = default;
-  /// For checking that all ranks have the same.
-  [[nodiscard]] std::vector<Shared> values() const;
+
+  /// For a reduction to tell whether all ranks have the same.
+  [[nodiscard]] Alike fingerprint() const;
+  /// Collective, after one has told that they do not. Each hint that differs throws, or stays as `before`.
+  void reconcile(const Group& group, const Hints& before, const Quirks& quirks);
 };
 
-/// The value of `key`, or "".
-std::string hint_in(MPI_Info info, const char* key);
+/// In lower case, and without spaces at its ends.
+std::string normalised(std::string_view text);
 
-/// The hints, resolved against the machine and the file system. The same on every rank.
-struct Settings {
-  bool is_one_node = true;
-  bool is_local = true;  ///< One node, and a file system of its own.
-  bool may_map = false;
-  bool is_exclusive = false;  ///< Whether nobody else writes, so that a collective call may rewrite gaps.
-  int64_t exchange = Hints::Automatic;
-  int64_t window = 1;
-  int64_t stripe = 0;
-  int64_t call_cost = 0;  ///< The bytes that could be moved in the time that one more file call takes.
-  std::vector<int> aggregators;
-};
-
-/// What the ranks found out about a file when they opened it.
-struct Surroundings {
-  bool is_local = false;
-  bool can_map = false;
-  int64_t stripe = 0;
-  int amode = 0;
-  std::vector<int> places_on_node;
-};
-
-Settings resolve(const Hints& hints, const Surroundings& surroundings);
+/// The values in `info`, by normalised key.
+std::map<std::string, std::string> texts_in(MPI_Info info);
 
 }  // namespace typeflat::detail

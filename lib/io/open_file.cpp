@@ -1,113 +1,32 @@
 #include "open_file.hpp"
 
-#include <bit>
-#include <filesystem>
-
 #include "decode.hpp"
 #include "element_traits.hpp"
 
+// OpenFile's calls that move no data.
 namespace typeflat::detail {
 namespace {
 
-void require_legal(int amode) {
-  const auto has = [amode](int flags) { return (amode & flags) != 0; };
-  constexpr int directions = MPI_MODE_RDONLY | MPI_MODE_RDWR | MPI_MODE_WRONLY;
-  constexpr int options = MPI_MODE_CREATE | MPI_MODE_EXCL | MPI_MODE_DELETE_ON_CLOSE | MPI_MODE_UNIQUE_OPEN |
-                          MPI_MODE_SEQUENTIAL | MPI_MODE_APPEND;
-  const auto refuse = [amode](const char* reason) { fail(ErrorClass::Amode, "amode ", amode, reason); };
-  if (has(~(directions | options))) refuse(" has unknown bits");
-  if (!std::has_single_bit(static_cast<unsigned>(amode & directions)))
-    refuse(" needs exactly one of MPI_MODE_RDONLY, MPI_MODE_RDWR and MPI_MODE_WRONLY");
-  if (has(MPI_MODE_RDONLY) && has(MPI_MODE_CREATE | MPI_MODE_EXCL))
-    refuse(" cannot create a file that is read-only");
-  if (has(MPI_MODE_RDWR) && has(MPI_MODE_SEQUENTIAL)) refuse(" cannot both read and write a sequential file");
-}
+struct NewView {
+  Alike hints;
+  Alike etype_extent;
+  Alike form;
+  Any has_gaps;
+  Highest counted;
+  auto fields() { return std::tie(hints, etype_extent, form, has_gaps, counted); }
+};
 
-/// In shared memory where all ranks can reach that, and otherwise beside the file.
-std::unique_ptr<Rendezvous> rendezvous_for(const std::string& path, int64_t token, const Group& group,
-                                           bool is_one_node) {
-  if (group.size() == 1) return std::make_unique<Rendezvous>();
-  const std::string name = "/.typeflat-" + std::to_string(token);
-  if (is_one_node) return rendezvous_in_memory("/dev/shm" + name, group.rank(), group.size());
-  std::error_code ignored;
-  return rendezvous_in_file(
-      std::filesystem::absolute(posix_name(path).value_or(path), ignored).parent_path().string() + name);
+Form form_of(std::string_view representation) {
+  if (representation == "external32") return Form::External32;
+  if (representation == "native" || representation == "internal") return Form::Native;
+  fail(ErrorClass::UnsupportedDatarep, "the representation \"", representation,
+       "\" is not native, internal or external32");
 }
 
 }  // namespace
 
-OpenFile::OpenFile(MPI_Comm comm, const std::string& path, int mode, MPI_Info info, Strictness strictness)
-    : amode(mode), group(comm), strictness_(strictness) {
-  Failure failure;
-  failure.attempt([&] {
-    require_legal(amode);
-    if (path.empty() || path.find('\0') != std::string::npos)
-      fail(ErrorClass::BadFile, "the path is empty or holds a null character");
-  });
-  adopt_hints(hints_with(info, failure), failure, std::array{Shared{"amode", amode}});
-  surroundings_.amode = amode;
-  surroundings_.places_on_node = group.places_on_node();
-  open_storage(path, info);
-  together_ = std::make_unique<Transfers>(group, *storage, settings_);
-  alone_ = std::make_unique<Transfers>(group, *storage, settings_);
-  latest_ = alone_.get();
-  must_delete_ = (amode & MPI_MODE_DELETE_ON_CLOSE) != 0 && group.rank() == 0;
-}
-
-void OpenFile::open_storage(const std::string& path, MPI_Info info) {
-  const int access = amode & (MPI_MODE_RDONLY | MPI_MODE_RDWR | MPI_MODE_WRONLY);
-  const bool may_bypass_host = hints_.local != Hints::Disable;
-  enum Figure : std::uint8_t { NotLocal, CannotMap, Stripe, Size, Token };
-  Tally tally;
-  // The first rank creates the file, so that MPI_MODE_EXCL and striping hints apply once.
-  group.together([&] {
-    if (group.rank() != 0) return;
-    storage = std::make_unique<Storage>(path, access | (amode & (MPI_MODE_CREATE | MPI_MODE_EXCL)), info,
-                                        may_bypass_host);
-    if (!storage->is_local()) tally.highest[Stripe] = storage->stripe();
-    tally.highest[Size] = (amode & MPI_MODE_APPEND) != 0 ? storage->size() : 0;
-    if (group.size() > 1) tally.highest[Token] = random_token();
-  });
-  Failure failure;
-  failure.attempt([&] {
-    if (!storage) storage = std::make_unique<Storage>(path, access, info, may_bypass_host);
-    tally.highest[NotLocal] = storage->is_local() ? 0 : 1;
-    tally.highest[CannotMap] = storage->can_map() ? 0 : 1;
-  });
-  try {
-    tally = group.agree(failure, tally);
-  } catch (const Error&) {
-    // A file that this call created would make the next try fail.
-    const bool is_new = (amode & MPI_MODE_CREATE) != 0 && (amode & MPI_MODE_EXCL) != 0;
-    if (is_new) {
-      if (group.rank() == 0) Failure().attempt([&] { storage->remove(); });
-      group.agree({});
-    }
-    throw;
-  }
-  surroundings_.is_local = tally.highest[NotLocal] == 0;
-  surroundings_.can_map = tally.highest[CannotMap] == 0;
-  surroundings_.stripe = tally.highest[Stripe];
-  position_ = tally.highest[Size];
-  settings_ = resolve(hints_, surroundings_);
-  rendezvous = rendezvous_for(path, tally.highest[Token], group, settings_.is_one_node);
-  rendezvous->restart(position_);
-}
-
-OpenFile::~OpenFile() {
-  if (must_delete_ && !is_finalized()) Failure().attempt([&] { storage->remove(); });
-}
-
-void OpenFile::close() {
-  group.together([&] { storage->close(); });
-  if ((amode & MPI_MODE_DELETE_ON_CLOSE) == 0) return;
-  group.together([&] {
-    if (std::exchange(must_delete_, false)) storage->remove();
-  });
-}
-
-Layout OpenFile::in_file(const AnyType& type, bool external) {
-  if (!external) return type.layout();
+Layout OpenFile::in_file(const AnyType& type, Form form) const {
+  if (form == Form::Native || !quirks_.scales_external_filetypes) return type.layout();
   if (type.datatype() != nullptr) return flatten(*type.datatype(), Representation::External32);
   Layout layout = type.layout();
   for (const auto& [element, count] : layout.element_types()) {
@@ -120,132 +39,123 @@ Layout OpenFile::in_file(const AnyType& type, bool external) {
   return layout;
 }
 
-Hints OpenFile::hints_with(MPI_Info info, Failure& failure) const {
-  Hints hints = hints_;
-  failure.attempt([&] {
-    hints.read(info, strictness_ == Strictness::Strict);
-    if (storage) storage->set_info(info);
-  });
-  return hints;
+void OpenFile::adopt_hints(Hints hints, const Alike& fingerprint) {
+  if (fingerprint.differs()) hints.reconcile(group_, hints_, quirks_);
+  hints.shapes_new_files = hints_.shapes_new_files;
+  if (hints == hints_) return;
+  channel_->settings = resolve(hints, quirks_, surroundings_);
+  channel_->plan.reset();
+  hints_ = hints;
 }
 
-unsigned OpenFile::adopt_hints(const Hints& hints, const Failure& failure, std::span<const Shared> others) {
-  std::vector<Shared> values = hints.values();
-  for (Shared& value : values) value.is_required = strictness_ == Strictness::Strict;
-  values.insert(values.begin(), others.begin(), others.end());
-  const unsigned differing = group.agree(failure, values);
-  if (differing >> others.size() == 0 && hints != hints_) {
-    const std::lock_guard guard(alone_mutex_);
-    hints_ = hints;
-    if (together_) {
-      settings_ = resolve(hints_, surroundings_);
-      together_->forget_plan();
-    }
-  }
-  return differing & ((1U << others.size()) - 1);
-}
-
-int64_t OpenFile::furthest_offset() const {
+int64_t OpenFile::current_displacement() const {
+  const int64_t shared = pointers_.shared(group_.agree({}, pointers_.counted()));
+  if (quirks_.has_shared_pointer) return byte_offset(shared);
+  Highest furthest;
   Failure failure;
-  Tally tally;
   failure.attempt([&] {
-    const int64_t shared = rendezvous->furthest_seen();
-    tally.highest[0] = std::max(position_ == 0 ? described.displacement : view.offset_at(position_ - 1) + 1,
-                                shared == 0 ? 0 : byte_offset(shared));
+    const int64_t position = pointers_.individual;
+    furthest.value = std::max(position == 0 ? described_.displacement : view_.offset_at(position - 1) + 1,
+                              shared == 0 ? 0 : byte_offset(shared));
   });
-  return group.agree(failure, tally).highest[0];
+  return group_.agree(failure, furthest).value;
 }
 
 void OpenFile::set_view(int64_t displacement, const AnyType& etype, const AnyType& filetype,
                         std::string_view representation, MPI_Info info, Failure failure) {
-  if ((amode & MPI_MODE_SEQUENTIAL) != 0) {
-    const int64_t current = furthest_offset();
-    if (displacement == MPI_DISPLACEMENT_CURRENT) displacement = current;
+  if (has_mode(MPI_MODE_SEQUENTIAL)) {
+    failure.attempt_anyway([&] {
+      const int64_t current = current_displacement();
+      if (displacement == MPI_DISPLACEMENT_CURRENT) displacement = current;
+    });
   }
-  const bool external = representation == "external32";
-  File::View new_described{displacement, {}, {}, std::string(representation)};
-  std::optional<FileView> new_view;
+  File::View described{displacement, {}, {}, std::string(representation)};
+  std::optional<FileView> view;
+  Form form = Form::Native;
+  Hints hints = hints_;
+  NewView own;
   failure.attempt([&] {
-    if (!external && representation != "native" && representation != "internal") {
-      fail(ErrorClass::UnsupportedDatarep, "the representation \"", representation,
-           "\" is not native, internal or external32");
-    }
-    new_described.etype = in_file(etype, external);
-    new_described.filetype = in_file(filetype, external);
-    new_view.emplace(displacement, new_described.etype, new_described.filetype,
-                     (amode & MPI_MODE_RDONLY) == 0);
+    form = form_of(representation);
+    described.etype = in_file(etype, form);
+    described.filetype = in_file(filetype, form);
+    view.emplace(displacement, described.etype, described.filetype, !has_mode(MPI_MODE_RDONLY));
+    hints.read(info, quirks_);
+    const bool has_gaps = view->tile().size() > 0 && !view->is_contiguous();
+    own = {hints.fingerprint(),
+           Alike(described.etype.extent()),
+           Alike(static_cast<int64_t>(form)),
+           {has_gaps},
+           pointers_.counted()};
   });
-  const int64_t etype_extent = strictness_ == Strictness::Strict ? new_described.etype.extent() : 0;
-  const bool is_contiguous = new_view && new_view->is_contiguous();
-  const unsigned differing = adopt_hints(hints_with(info, failure), failure,
-                                         std::array{Shared{"contiguity", is_contiguous ? 1 : 0, false},
-                                                    Shared{"the etype's extent", etype_extent},
-                                                    Shared{"the use of external32", external ? 1 : 0}});
-  view = new_view.value_or(view);
-  tiles_ = Pattern(view.all_tiles());
-  described = std::move(new_described);
-  is_external_ = external;
-  are_views_contiguous_ = is_contiguous && differing == 0;
-  position_ = 0;
-  rendezvous->restart(0);
+  const NewView all = group_.agree(failure, own);
+  if (quirks_.is_strict) all.etype_extent.require("the etype's extent");
+  all.form.require("the use of external32");
+  adopt_hints(hints, all.hints);
+
+  view_ = view.value_or(view_);
+  tiles_.emplace(view_.all_tiles());
+  described_ = std::move(described);
+  form_ = form;
+  pointers_.individual = 0;
+  pointers_.set_shared(all.counted, 0);
+  channel_->has_view_with_gaps = all.has_gaps.value;
+  // Others may now want to rewrite. Small variables come with a view each, and would pay for that each time.
+  if (all.has_gaps.value && !channel_->is_gathering) Failure().attempt([&] { channel_->locks.withdraw(); });
 }
 
 void OpenFile::set_info(MPI_Info info) {
+  Hints hints = hints_;
   Failure failure;
-  adopt_hints(hints_with(info, failure), failure);
+  failure.attempt([&] { hints.read(info, quirks_); });
+  adopt_hints(hints, group_.agree(failure, hints.fingerprint()));
 }
 
-void OpenFile::set_atomicity(bool atomic) {
-  group.agree({}, std::array{Shared{"the atomicity flag", atomic ? 1 : 0}});
-  is_atomic = atomic;
+MPI_Info OpenFile::get_info() const { return in_force(hints_, channel_->settings).to_info(quirks_); }
+
+void OpenFile::set_atomicity(bool is_atomic) {
+  Failure failure;
+  failure.attempt([&] { channel_->locks.withdraw(); });
+  group_.agree(failure, Alike(is_atomic ? 1 : 0)).require("the atomicity flag");
+  is_atomic_ = is_atomic;
 }
 
-MPI_Info OpenFile::get_info() const {
-  const auto choice = [](bool enabled) { return enabled ? Hints::Enable : Hints::Disable; };
-  const Hints in_force{.cb_nodes = std::ssize(settings_.aggregators),
-                       .cb_buffer_size = settings_.window,
-                       .striping_unit = settings_.stripe,
-                       .ranks_per_node = hints_.ranks_per_node,
-                       .exchange = settings_.exchange,
-                       .map = choice(settings_.may_map),
-                       .local = choice(settings_.is_local),
-                       .exclusive = choice(settings_.is_exclusive)};
-  MPI_Info info = MPI_INFO_NULL;
-  check(MPI_Info_create(&info), "MPI_Info_create");
-  in_force.write(info);
-  return info;
-}
-
-void OpenFile::resize(int64_t size, void (Storage::*action)(int64_t)) const {
+void OpenFile::resize(int64_t size, void (Storage::*action)(int64_t)) {
+  Storage& storage = channel_->storage;
   Failure failure;
   failure.attempt([&] {
-    require_mode(Pack);
+    require_mode(Write);
     require_seekable("change size");
     if (size < 0) fail(ErrorClass::Arg, "size is negative: ", size);
+    storage.settle();
   });
-  group.agree(failure, std::array{Shared{"size", size}});
-  group.together([&] {
-    if (group.rank() != 0) return;
-    if (size > storage->size()) require_within_limit(size, file_size_limit());
-    (storage.get()->*action)(size);
-  });
-}
-
-void OpenFile::sync() const {
-  group.together([&] {
-    if ((amode & MPI_MODE_RDONLY) == 0) storage->sync();
+  group_.agree(failure, Alike(size)).require("size");
+  group_.together([&] {
+    if (!group_.is_root()) return storage.distrust_cache();
+    if (const int64_t limit = file_size_limit(); size > limit && size > storage.size())
+      require_within_limit(size, limit);
+    (storage.*action)(size);
+    storage.settle();
   });
 }
 
-void OpenFile::require_mode(Direction direction) const {
-  if (direction == Pack && (amode & MPI_MODE_RDONLY) != 0)
+void OpenFile::sync() {
+  const auto flush = [&] {
+    channel_->storage.sync();
+    channel_->has_written = false;
+  };
+  if (quirks_.sync_waits || hints_.romio_synchronized_flush == Hints::Enable) return group_.together(flush);
+  flush();
+}
+
+void OpenFile::require_mode(Flow flow) const {
+  if (flow == Write && has_mode(MPI_MODE_RDONLY))
     fail(ErrorClass::ReadOnly, "cannot write: the file is open read-only");
-  if (direction == Unpack && (amode & MPI_MODE_WRONLY) != 0)
+  if (flow == Read && has_mode(MPI_MODE_WRONLY))
     fail(ErrorClass::Access, "cannot read: the file is open write-only");
 }
 
 void OpenFile::require_seekable(const char* action) const {
-  if ((amode & MPI_MODE_SEQUENTIAL) != 0)
+  if (has_mode(MPI_MODE_SEQUENTIAL) && quirks_.enforces_sequential_mode)
     fail(ErrorClass::UnsupportedOperation, "a file opened with MPI_MODE_SEQUENTIAL cannot ", action);
 }
 

@@ -43,7 +43,8 @@ constexpr auto error_classes = std::to_array<ClassPair>({
 
 template <class Handle>
 void require_nonzero(ErrorClass error_class, const char* name, Handle handle) {
-  if (handle == Handle{}) fail(error_class, name, " is zero, which is not a handle: it was never set");
+  if (handle == Handle{})
+    detail::fail(error_class, name, " is zero, which is not a handle: it was never set");
 }
 
 }  // namespace
@@ -113,6 +114,12 @@ void at_finalize(void (*action)()) {
   check(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, call, &key, nullptr), "MPI_Comm_create_keyval");
   check(MPI_Comm_set_attr(MPI_COMM_SELF, key, reinterpret_cast<void*>(action)), "MPI_Comm_set_attr");
   MPI_Comm_free_keyval(&key);
+}
+
+bool has_concurrent_threads() {
+  int level = MPI_THREAD_SINGLE;
+  MPI_Query_thread(&level);
+  return level == MPI_THREAD_MULTIPLE;
 }
 
 bool is_finalized() {

@@ -42,6 +42,9 @@ inline bool is_external32(const char* representation) {
 /// Has `MPI_Finalize` call `action`, while MPI still works.
 void at_finalize(void (*action)());
 
+/// Whether the program runs under `MPI_THREAD_MULTIPLE`.
+bool has_concurrent_threads();
+
 bool is_finalized();
 /// Throws unless MPI is initialised and not yet finalised.
 void require_mpi();

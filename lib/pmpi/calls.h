@@ -10,55 +10,72 @@
 #define TYPEFLAT_BOTH_WIDTHS(X, name, ...) X(name, __VA_ARGS__)
 #endif
 
+// MPI 5 also numbers handles for C.
+#if MPI_VERSION >= 5
+#define TYPEFLAT_NUMBERING(X) X(File_toint, to_fortran) X(File_fromint, from_fortran)
+#else
+#define TYPEFLAT_NUMBERING(X)
+#endif
+
 // clang-format off
-#define TYPEFLAT_DATA_CALL(X, name, direction, scope, pointer, ending) \
-  TYPEFLAT_BOTH_WIDTHS(X, File_##name, OnFile<DataCall{{direction, Scope::scope, Pointer::pointer}, Ending::ending}>{})
+#define TYPEFLAT_DATA_CALL(X, name, flow, scope, pointer, ending, kind) \
+  TYPEFLAT_BOTH_WIDTHS(X, File_##name, \
+    OnView<DataCall{{flow, Scope::scope, Pointer::pointer}, Ending::ending}, CallKind::kind>{})
 
 // A nonblocking collective must not wait for other ranks, so each does it alone.
-#define TYPEFLAT_DATA_CALLS(X, verb, direction) \
-  TYPEFLAT_DATA_CALL(X, verb,                  direction, Alone,    Individual, Status) \
-  TYPEFLAT_DATA_CALL(X, verb##_at,             direction, Alone,    None,       Status) \
-  TYPEFLAT_DATA_CALL(X, verb##_shared,         direction, Alone,    Shared,     Status) \
-  TYPEFLAT_DATA_CALL(X, verb##_all,            direction, Together, Individual, Status) \
-  TYPEFLAT_DATA_CALL(X, verb##_at_all,         direction, Together, None,       Status) \
-  TYPEFLAT_DATA_CALL(X, verb##_ordered,        direction, Together, Shared,     Status) \
-  TYPEFLAT_DATA_CALL(X, i##verb,               direction, Alone,    Individual, Request) \
-  TYPEFLAT_DATA_CALL(X, i##verb##_at,          direction, Alone,    None,       Request) \
-  TYPEFLAT_DATA_CALL(X, i##verb##_shared,      direction, Alone,    Shared,     Request) \
-  TYPEFLAT_DATA_CALL(X, i##verb##_all,         direction, Alone,    Individual, Request) \
-  TYPEFLAT_DATA_CALL(X, i##verb##_at_all,      direction, Alone,    None,       Request) \
-  TYPEFLAT_DATA_CALL(X, verb##_all_begin,      direction, Together, Individual, Split) \
-  TYPEFLAT_DATA_CALL(X, verb##_at_all_begin,   direction, Together, None,       Split) \
-  TYPEFLAT_DATA_CALL(X, verb##_ordered_begin,  direction, Together, Shared,     Split) \
-  X(File_##verb##_all_end, OnFile<end_split>{}) \
-  X(File_##verb##_at_all_end, OnFile<end_split>{}) \
-  X(File_##verb##_ordered_end, OnFile<end_split>{})
+#define TYPEFLAT_DATA_CALLS(X, verb, flow) \
+  TYPEFLAT_DATA_CALL(X, verb,                  flow, Alone,    Individual, Status,            Other) \
+  TYPEFLAT_DATA_CALL(X, verb##_at,             flow, Alone,    None,       Status,            Other) \
+  TYPEFLAT_DATA_CALL(X, verb##_shared,         flow, Alone,    Shared,     Status,            SharedTransfer) \
+  TYPEFLAT_DATA_CALL(X, verb##_all,            flow, Together, Individual, Status,            Other) \
+  TYPEFLAT_DATA_CALL(X, verb##_at_all,         flow, Together, None,       Status,            Other) \
+  TYPEFLAT_DATA_CALL(X, verb##_ordered,        flow, Together, Shared,     Status,            SharedTransfer) \
+  TYPEFLAT_DATA_CALL(X, i##verb,               flow, Alone,    Individual, Request,           Other) \
+  TYPEFLAT_DATA_CALL(X, i##verb##_at,          flow, Alone,    None,       Request,           Other) \
+  TYPEFLAT_DATA_CALL(X, i##verb##_shared,      flow, Alone,    Shared,     Request,           SharedTransfer) \
+  TYPEFLAT_DATA_CALL(X, i##verb##_all,         flow, Alone,    Individual, CollectiveRequest, Other) \
+  TYPEFLAT_DATA_CALL(X, i##verb##_at_all,      flow, Alone,    None,       CollectiveRequest, Other) \
+  TYPEFLAT_DATA_CALL(X, verb##_all_begin,      flow, Together, Individual, Split,             BeginAtPointer) \
+  TYPEFLAT_DATA_CALL(X, verb##_at_all_begin,   flow, Together, None,       Split,             Begin) \
+  TYPEFLAT_DATA_CALL(X, verb##_ordered_begin,  flow, Together, Shared,     Split,             Begin) \
+  X(File_##verb##_all_end, OnView<end_split>{}) \
+  X(File_##verb##_at_all_end, OnView<end_split>{}) \
+  X(File_##verb##_ordered_end, OnView<end_split>{})
 
+// Every function that takes a file handle is here, since the host cannot take the drop-in's.
 #define TYPEFLAT_CALLS(X) \
   X(File_open, open_file) \
   X(File_close, close_file) \
-  X(File_set_view, set_view) \
-  X(File_set_info, set_info) \
-  X(File_get_info, get_info) \
-  X(File_set_atomicity, set_atomicity) \
+  X(File_c2f, to_fortran) \
+  X(File_f2c, from_fortran) \
+  TYPEFLAT_NUMBERING(X) \
+  X(File_create_errhandler, create_handler) \
+  X(File_call_errhandler, call_handler) \
+  X(File_set_errhandler, OnFile<set_handler>{}) \
+  X(File_get_errhandler, OnFile<get_handler>{}) \
+  X(File_get_amode, OnFile<get_amode>{}) \
+  X(File_get_group, OnFile<get_group>{}) \
+  X(File_set_atomicity, OnFile<set_atomicity>{}) \
   X(File_get_atomicity, OnFile<get_atomicity>{}) \
-  X(File_get_view, OnFile<get_view>{}) \
-  X(File_get_size, OnFile<get_size>{}) \
-  X(File_set_size, OnFile<set_size>{}) \
-  X(File_preallocate, OnFile<preallocate>{}) \
-  X(File_sync, OnFile<sync_file>{}) \
-  X(File_seek, OnFile<seek>{}) \
-  X(File_seek_shared, OnFile<seek_shared>{}) \
-  X(File_get_position, OnFile<get_position>{}) \
-  X(File_get_position_shared, OnFile<get_position_shared>{}) \
-  X(File_get_byte_offset, OnFile<get_byte_offset>{}) \
-  TYPEFLAT_BOTH_WIDTHS(X, File_get_type_extent, OnFile<GetTypeExtent{}>{}) \
-  TYPEFLAT_DATA_CALLS(X, write, Pack) \
-  TYPEFLAT_DATA_CALLS(X, read, Unpack) \
+  X(File_set_size, OnFile<set_size, CallKind::SetSize>{}) \
+  X(File_preallocate, OnFile<preallocate, CallKind::Preallocate>{}) \
+  X(File_sync, OnFile<sync_file, CallKind::Sync>{}) \
+  X(File_set_view, set_view) \
+  X(File_get_view, OnView<get_view>{}) \
+  X(File_set_info, OnView<set_info>{}) \
+  X(File_get_info, OnView<get_info>{}) \
+  X(File_get_size, OnView<get_size>{}) \
+  X(File_seek, OnView<seek, CallKind::Seek>{}) \
+  X(File_seek_shared, OnView<seek_shared, CallKind::Seek>{}) \
+  X(File_get_position, OnView<get_position>{}) \
+  X(File_get_position_shared, OnView<get_position_shared>{}) \
+  X(File_get_byte_offset, OnView<get_byte_offset>{}) \
+  TYPEFLAT_BOTH_WIDTHS(X, File_get_type_extent, OnView<GetTypeExtent{}>{}) \
+  TYPEFLAT_DATA_CALLS(X, write, Write) \
+  TYPEFLAT_DATA_CALLS(X, read, Read) \
   X(Type_commit, commit_type) \
   TYPEFLAT_BOTH_WIDTHS(X, Pack, NativePack{}) \
   TYPEFLAT_BOTH_WIDTHS(X, Unpack, NativeUnpack{}) \
   TYPEFLAT_BOTH_WIDTHS(X, Pack_external, ExternalPack{}) \
-  TYPEFLAT_BOTH_WIDTHS(X, Unpack_external, ExternalUnpack{}) \
-  TYPEFLAT_BOTH_WIDTHS(X, Pack_external_size, ExternalSize{})
+  TYPEFLAT_BOTH_WIDTHS(X, Unpack_external, ExternalUnpack{})
 // clang-format on

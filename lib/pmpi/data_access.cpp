@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "device.hpp"
+#include "views.hpp"
 
 namespace typeflat::pmpi {
 namespace {
@@ -28,41 +29,37 @@ MPI_Request completed_request(int64_t bytes) {
 
 }  // namespace
 
-void DataCall::operator()(FileState& file, MPI_Offset offset, const void* buffer, MPI_Count count,
+void DataCall::operator()(ServedFile& file, MPI_Offset offset, const void* buffer, MPI_Count count,
                           MPI_Datatype type, void* result) const {
   const Tick tick;
-  OpenFile& open = *file.open;
+  const bool has_request = ending == Ending::Request || ending == Ending::CollectiveRequest;
   std::optional<HostCopy> copy;
   Failure failure;
   failure.attempt([&] {
-    if (ending == Ending::Request) required("request", static_cast<MPI_Request*>(result)) = MPI_REQUEST_NULL;
+    if (has_request) required("request", static_cast<MPI_Request*>(result)) = MPI_REQUEST_NULL;
     if (ending == Ending::Split && file.split_bytes)
-      fail(ErrorClass::Io, "a split collective is already active on the file");
-    require_committed("the datatype", type);
-    if (host_is_mpich && call.pointer == Pointer::Individual)
-      open.require_seekable("be accessed at the individual pointer");
+      fail(split_out_of_turn, "a split collective is already active on the file");
+    require_valid_type("the datatype", type);
     if (!has_devices() || count <= 0) return;
     const Layout layout = flatten(type);
     if (layout.size() == 0) return;
     if (buffer == nullptr && layout.data().bytes.offset < getpagesize()) return;
     if (!is_on_device(address_at(buffer, layout.data().bytes.offset))) return;
     copy.emplace(layout, buffer, count);
-    if (call.direction == Pack) copy->fetch();
+    if (call.flow == Write) copy->fetch();
   });
-  const Call at_offset{call.direction, call.scope, call.pointer, offset};
-  const int64_t bytes = with_host_classes(failure, [&] {
-    return copy ? open.transfer(at_offset, copy->data(), 1, copy->layout(), failure)
-                : open.transfer(at_offset, buffer, count, type, failure);
-  });
-  if (copy && call.direction == Unpack) copy->deliver(bytes);
+  const Call whole{call.flow, call.scope, call.pointer, offset, ending != Ending::Request};
+  const auto [report, bytes] =
+      copy ? file.open.transfer(whole, copy->data(), 1, copy->layout(), std::move(failure))
+           : file.open.transfer(whole, buffer, count, type, std::move(failure));
+  if (copy && call.flow == Read) copy->deliver(report.bytes);
 
   if (ending == Ending::Status) set_bytes(static_cast<MPI_Status*>(result), bytes);
-  if (ending == Ending::Request) *static_cast<MPI_Request*>(result) = completed_request(bytes);
+  if (has_request) *static_cast<MPI_Request*>(result) = completed_request(bytes);
   if (ending == Ending::Split) file.split_bytes = bytes;
-  const bool exchanged = call.scope == Scope::Together && open.last_collective_path() == IoPath::TwoPhase;
-  const auto paths = exchanged ? std::array{Path::TwoPhaseWrite, Path::TwoPhaseRead}
-                               : std::array{Path::DirectWrite, Path::DirectRead};
-  tick.count(paths[call.direction], bytes);
+  const auto paths = report.path == IoPath::TwoPhase ? std::array{Path::TwoPhaseRead, Path::TwoPhaseWrite}
+                                                     : std::array{Path::DirectRead, Path::DirectWrite};
+  tick.count(paths[call.flow], bytes);
 }
 
 int64_t DataCall::size_of(const void* /*buffer*/, MPI_Count count, MPI_Datatype type, void* /*result*/) {
@@ -71,9 +68,9 @@ int64_t DataCall::size_of(const void* /*buffer*/, MPI_Count count, MPI_Datatype 
   return size * count;
 }
 
-void end_split(FileState& file, const void* /*buffer*/, MPI_Status* status) {
+void end_split(ServedFile& file, const void* /*buffer*/, MPI_Status* status) {
   const std::optional<int64_t> bytes = std::exchange(file.split_bytes, std::nullopt);
-  if (!bytes) fail(ErrorClass::Io, "no split collective is active on the file");
+  if (!bytes) fail(split_out_of_turn, "no split collective is active on the file");
   set_bytes(status, *bytes);
 }
 

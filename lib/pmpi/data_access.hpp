@@ -1,20 +1,20 @@
 #pragma once
 
-#include "files.hpp"
+#include "served_file.hpp"
 
 // The MPI_File_ calls that move data. Each does all of its work before it returns.
 namespace typeflat::pmpi {
 
 /// How a call hands back its count.
-enum class Ending : std::uint8_t { Status, Request, Split };
+enum class Ending : std::uint8_t { Status, Request, CollectiveRequest, Split };
 
 struct DataCall {
   Call call;
   Ending ending;
 
-  void operator()(FileState& file, MPI_Offset offset, const void* buffer, MPI_Count count, MPI_Datatype type,
+  void operator()(ServedFile& file, MPI_Offset offset, const void* buffer, MPI_Count count, MPI_Datatype type,
                   void* result = nullptr) const;
-  void operator()(FileState& file, const void* buffer, MPI_Count count, MPI_Datatype type,
+  void operator()(ServedFile& file, const void* buffer, MPI_Count count, MPI_Datatype type,
                   void* result = nullptr) const {
     (*this)(file, 0, buffer, count, type, result);
   }
@@ -26,6 +26,6 @@ struct DataCall {
   }
 };
 
-void end_split(FileState& file, const void* buffer, MPI_Status* status);
+void end_split(ServedFile& file, const void* buffer, MPI_Status* status);
 
 }  // namespace typeflat::pmpi

@@ -4,6 +4,7 @@
 #include "opening.hpp"
 #include "packing.hpp"
 #include "stopwatch.hpp"
+#include "views.hpp"
 
 // What the shim looks up in the engine.
 namespace typeflat::pmpi {
@@ -14,15 +15,16 @@ using Function = void (*)();
 template <class Signature, auto Serve, int Index>
 struct Entry;
 
-template <class... Arguments, auto Serve, int Index>
-struct Entry<int(Arguments...), Serve, Index> {
-  static inline std::atomic<int (*)(Arguments...)> host;
+template <class Result, class... Arguments, auto Serve, int Index>
+struct Entry<Result(Arguments...), Serve, Index> {
+  static_assert(sizeof...(Arguments) <= 7, "the shim forwards no more");
+  static inline std::atomic<Result (*)(Arguments...)> host;
 
-  static int call(Arguments... arguments) {
+  static Result call(Arguments... arguments) {
     return Serve(host.load(std::memory_order_relaxed), arguments...);
   }
   static Function bind(Function hosts) {
-    host = reinterpret_cast<int (*)(Arguments...)>(hosts);
+    host = reinterpret_cast<Result (*)(Arguments...)>(hosts);
     return reinterpret_cast<Function>(call);
   }
 };

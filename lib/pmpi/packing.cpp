@@ -1,6 +1,8 @@
 #include "packing.hpp"
 
+#include "element_traits.hpp"
 #include "errors.hpp"
+#include "failure.hpp"
 #include "typeflat/external32.hpp"
 
 namespace typeflat::pmpi {
@@ -10,7 +12,7 @@ namespace {
 constexpr int64_t size_worth_asking = 16384;
 
 Outcome raise(MPI_Comm comm, const Error& error) {
-  const int code = code_for(error);
+  const int code = code_for(mpi_error_class(error.error_class()), error.what());
   MPI_Comm_call_errhandler(comm, code);
   return {Path::Packed, code};
 }
@@ -20,26 +22,23 @@ bool touches_device(const Packing& packing, const Layout& layout) {
          is_on_device(packing.rest().data());
 }
 
-/// Converts in host memory, with a copy of whichever side is on a device.
-int64_t convert(const Packing& packing, const Layout& type, int64_t size) {
-  std::byte* const packed = checked_packed(packing.rest(), size);
-  std::optional<HostCopy> typed_copy;
-  std::optional<HostCopy> packed_copy;
-  if (packing.memory == nullptr) require_address("the buffer", type.data().bytes.offset);
-  if (is_on_device(address_at(packing.memory, type.data().bytes.offset)))
-    typed_copy.emplace(type, packing.memory, packing.count);
-  if (is_on_device(packed)) packed_copy.emplace(Layout(Basic::Byte), packed, size);
-  const Layout& layout = typed_copy ? typed_copy->layout() : type;
-  std::byte* const memory = typed_copy ? typed_copy->data() : address_at(packing.memory, 0);
-  const int64_t count = typed_copy ? 1 : packing.count;
-  const std::span bytes(packed_copy ? packed_copy->data() : packed, as_size(size));
-  std::optional<HostCopy>& from = packing.direction == Pack ? typed_copy : packed_copy;
-  std::optional<HostCopy>& to = packing.direction == Pack ? packed_copy : typed_copy;
-  if (from) from->fetch();
-  packing.direction == Pack ? pack_external32(layout, memory, count, bytes)
-                            : unpack_external32(layout, bytes, memory, count);
-  if (to) to->deliver(to->layout().size());
-  return size;
+/// From MPI 4 on, errors of no communicator belong to `MPI_COMM_SELF`, but hosts still heed the world's
+/// handler.
+MPI_Comm comm_for_errors() {
+  if (MPI_VERSION < 4) return MPI_COMM_WORLD;
+  MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
+  MPI_Comm_get_errhandler(MPI_COMM_SELF, &handler);
+  const bool is_default = handler == MPI_ERRORS_ARE_FATAL;
+  MPI_Errhandler_free(&handler);
+  return is_default ? MPI_COMM_WORLD : MPI_COMM_SELF;
+}
+
+/// The size that the host gives the data, or 0.
+int64_t hosts_external_size(const Packing& packing) {
+  MPI_Aint each = 0;
+  int64_t size = 0;
+  const bool is_known = MPI_Pack_external_size("external32", 1, packing.type, &each) == MPI_SUCCESS;
+  return is_known && !__builtin_mul_overflow(each, packing.count, &size) ? size : 0;
 }
 
 }  // namespace
@@ -65,28 +64,40 @@ Outcome pack_native(const Packing& packing, MPI_Comm comm) {
   }
 }
 
-/// Every host departs from external32 on some types, so the bytes must not depend on how often a type was
-/// used.
-Outcome pack_external(const Packing& packing, const char* representation) {
-  const std::optional<External> external =
-      packing.is_plausible() ? in_external32(representation, packing.count, packing.type) : std::nullopt;
-  if (!external || external->size == 0) return {Path::Declined};
-  try {
-    return {Path::Packed, MPI_SUCCESS, convert(packing, external->layout, external->size)};
-  } catch (const Error& error) {
-    return raise(MPI_COMM_WORLD, error);
-  } catch (const std::exception&) {
-    return {Path::Declined};
-  }
+bool has_one_external_form(const Layout& type) {
+  return std::ranges::all_of(type.element_types(), [](const ElementCount& found) {
+    const ElementTraits traits = traits_of(found.element);
+    const bool is_plain =
+        traits.encoding != Encoding::Logical && traits.encoding != Encoding::LongDouble && traits.parts == 1;
+    return is_plain && traits.external_size == found.element.size && found.element.size <= sizeof(double);
+  });
 }
 
-std::optional<External> in_external32(const char* representation, int64_t count, MPI_Datatype type) {
-  if (!is_external32(representation)) return std::nullopt;
+Outcome pack_external(const Packing& packing, const char* representation) {
+  if (!packing.is_plausible() || !is_external32(representation)) return {Path::Declined};
+  std::optional<Layout> layout;
+  Failure().attempt([&] {
+    require_committed("the datatype", packing.type);
+    layout = flatten(packing.type);
+  });
+  if (!layout || layout->size() == 0 || packing.count == 0) return {Path::Declined};
   try {
-    const Layout layout = flatten(type);
-    return External{layout, external32_size(layout, count)};
+    // MPICH would write beyond the buffer.
+    const bool is_own = has_one_external_form(*layout);
+    const int64_t size = is_own ? external32_size(*layout, packing.count) : hosts_external_size(packing);
+    const std::span packed(checked_packed(packing.rest(), size), as_size(size));
+    if (!is_own) return {Path::ExternalForm, MPI_SUCCESS, size};
+    if (has_devices() && touches_device(packing, *layout)) return {Path::Device, MPI_SUCCESS, size};
+    if (packing.direction == Pack) {
+      pack_external32(*layout, packing.memory, packing.count, packed);
+    } else {
+      unpack_external32(*layout, packed, address_at(packing.memory, 0), packing.count);
+    }
+    return {Path::Packed, MPI_SUCCESS, size};
+  } catch (const Error& error) {
+    return raise(comm_for_errors(), error);
   } catch (const std::exception&) {
-    return std::nullopt;
+    return {Path::Declined};
   }
 }
 

@@ -39,12 +39,8 @@ struct Outcome {
 };
 Outcome pack_native(const Packing& packing, MPI_Comm comm);
 Outcome pack_external(const Packing& packing, const char* representation);
-struct External {
-  Layout layout;
-  int64_t size;
-};
-/// Nothing if the host must answer.
-std::optional<External> in_external32(const char* representation, int64_t count, MPI_Datatype type);
+/// Whether every host packs `type` in external32 as the standard says.
+bool has_one_external_form(const Layout& type);
 
 template <class Position, class Serve, class Host>
 int finish(MPI_Datatype type, Position* position, Serve serve, Host host) {
@@ -94,15 +90,6 @@ struct ExternalUnpack {
         type, position,
         [&] { return pack_external({Unpack, memory, count, type, packed, size, *position}, name); },
         [&] { return host(name, packed, size, position, memory, count, type); });
-  }
-};
-
-struct ExternalSize {
-  int operator()(auto host, const char* name, auto count, MPI_Datatype type, auto* size) const {
-    const auto own = size != nullptr ? in_external32(name, count, type) : std::nullopt;
-    if (!own) return host(name, count, type, size);
-    *size = own->size;
-    return MPI_SUCCESS;
   }
 };
 

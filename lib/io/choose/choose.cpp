@@ -1,0 +1,132 @@
+#include "choose.hpp"
+
+#include <bit>
+
+namespace typeflat::detail {
+namespace {
+
+double real(int64_t value) { return static_cast<double>(value); }
+
+double by_run(Flow flow, const Load& load, const StorageModel& storage) {
+  return (real(load.runs) * storage.call[flow]) + (real(load.bytes) * storage.byte[flow]);
+}
+
+/// What a lock around exact writes adds.
+double locking(const StorageModel& storage) { return (2 * storage.lock) + storage.settle; }
+
+double sieving(Flow flow, const Load& load, int64_t windows, const StorageModel& storage) {
+  const double reading = by_run(Read, {load.span, windows}, storage);
+  if (flow == Read) return reading;
+  // An exact write takes a lock too, but only one.
+  const double locks = (real(windows) * storage.lock) + (real(windows - 1) * locking(storage));
+  return reading + by_run(Write, {load.span, windows}, storage) + locks;
+}
+
+double mapping(const Load& load, int64_t windows, const StorageModel& storage) {
+  const int64_t pages =
+      std::min((load.span / thresholds::page_size) + 1, load.runs + (load.bytes / thresholds::page_size));
+  return (real(windows) * (thresholds::mapping_cost + storage.call[Write])) +
+         (real(pages) * thresholds::mapped_page_cost) + (real(load.runs) * thresholds::mapped_run_cost);
+}
+
+/// For a load that `ranks` ranks move in separate calls.
+Choice cheapest(Flow flow, const Load& load, int64_t ranks, int64_t widest_sieve, const Settings& settings) {
+  Choice best{Method::ByRun, by_run(flow, load, settings.storage)};
+  if (load.runs <= ranks) return best;
+  const auto consider = [&](Method method, double nanoseconds) {
+    if (nanoseconds < best.nanoseconds) best = {method, nanoseconds};
+  };
+  const int64_t windows = std::max(divide_up(load.span, settings.window), ranks);
+  const bool may_sieve =
+      settings.sieve[flow] != Hints::Disable && (flow == Read || load.span / load.runs <= widest_sieve);
+  if (may_sieve) {
+    const double nanoseconds = sieving(flow, load, windows, settings.storage);
+    if (settings.sieve[flow] == Hints::Enable) return {Method::Sieve, nanoseconds};
+    consider(Method::Sieve, nanoseconds);
+  }
+  if (flow == Write && settings.may_map) consider(Method::Map, mapping(load, windows, settings.storage));
+  return best;
+}
+
+double direct_cost(Flow flow, const Overview& overview, const Settings& settings) {
+  const Load load{overview.bytes.value, overview.runs.value, overview.spans.value};
+  const bool locks = flow == Write && overview.has_gaps_in_a_request();
+  return cheapest(flow, load, overview.holders.value, settings.widest_sieve_together, settings).nanoseconds +
+         (locks ? real(overview.holders.value) * locking(settings.storage) : 0);
+}
+
+/// Of the file calls, once `aggregators` ranks hold the data.
+double merged_cost(Flow flow, const Overview& overview, int64_t aggregators, const Settings& settings) {
+  const StorageModel& storage = settings.storage;
+  if (overview.seems_dense()) {
+    const int64_t calls = std::max(divide_up(overview.span(), settings.window), aggregators);
+    return by_run(flow, {overview.span(), calls}, storage) +
+           (flow == Write ? real(aggregators) * storage.settle : 0);
+  }
+  Load load{overview.bytes.value, overview.runs.value, overview.span()};
+  if (!overview.are_apart()) {
+    // At least two ranks share some span. Where calls are dear, it is worth hoping that their runs touch.
+    load.span = std::min(load.span, overview.spans.value / 2);
+    if (!settings.is_local)
+      load.runs = divide_up(load.runs, overview.spans.value / std::max<int64_t>(load.span, 1));
+  }
+  return cheapest(flow, load, aggregators, settings.widest_sieve_together, settings).nanoseconds +
+         (flow == Write ? real(aggregators) * locking(storage) : 0);
+}
+
+}  // namespace
+
+Choice choose_method(Flow flow, const Load& load, int64_t widest_sieve, const Settings& settings) {
+  return cheapest(flow, load, 1, widest_sieve, settings);
+}
+
+int64_t most_runs_written_singly(const Load& load, int64_t widest_sieve, const Settings& settings) {
+  const Choice choice = choose_method(Write, load, widest_sieve, settings);
+  if (choice.method == Method::ByRun) return load.runs;
+  const double for_calls = choice.nanoseconds - by_run(Write, {load.bytes, 0}, settings.storage);
+  return std::max<int64_t>(static_cast<int64_t>(for_calls / settings.storage.call[Write]), 1);
+}
+
+bool seems_cold(const Load& load, std::chrono::nanoseconds taken, const Settings& settings) {
+  const double usual = by_run(Read, load, settings.storage);
+  return settings.is_local &&
+         real((taken - thresholds::cold_read).count()) > thresholds::cold_slowness * usual;
+}
+
+Route choose_route(Flow flow, const Overview& overview, const Settings& settings) {
+  const int64_t bytes = overview.bytes.value;
+  // An aggregator's cache may lack what the rank that it serves has just written.
+  const bool may_read_stale = flow == Read && settings.caches_reads && overview.has_written.value;
+  if (bytes == 0 || settings.exchange[flow] == Hints::Disable || may_read_stale) return Route::Direct;
+  const bool is_small =
+      std::max(bytes, overview.span()) <= std::min(thresholds::most_gathered, settings.window);
+  if (settings.exchange[flow] == Hints::Enable) return Route::TwoPhase;
+  // A rank whose data another has written must drop its cache before it reads.
+  const bool suits_cache = !settings.caches_reads || flow == Read || overview.has_gaps_in_a_request();
+  if (overview.holders.value == 1 || !suits_cache) return Route::Direct;
+
+  const NetworkModel& network = settings.network;
+  const int ranks = settings.topology->ranks();
+  // Costs are summed over ranks. Writes to one local file take turns, so each rank's copying hides behind
+  // them.
+  const bool is_hidden = flow == Write && settings.is_local && !is_small;
+  const double moving = real(bytes) * network.byte / (is_hidden ? ranks : 1);
+  const double direct = direct_cost(flow, overview, settings);
+  // Local reads run side by side, so a wait is lost on every rank.
+  const double waiters = flow == Read && settings.is_local ? ranks : 1;
+  if (is_small) {
+    const double gather =
+        merged_cost(flow, overview, 1, settings) + moving + (2 * (ranks - 1) * network.message);
+    if (gather * waiters < direct) return Route::Gather;
+  }
+  if (bytes / thresholds::most_copies_exchanged > overview.span()) return Route::Direct;
+  const int64_t aggregators =
+      std::clamp<int64_t>(overview.span() / settings.storage.least_domain, 1, settings.aggregators);
+  const double steps = thresholds::steps_of_two_phase * static_cast<double>(std::bit_width(as_size(ranks)));
+  const double messages = (steps * waiters) + real(overview.holders.value);
+  const double two_phase =
+      merged_cost(flow, overview, aggregators, settings) + moving + (messages * network.message);
+  return two_phase < direct ? Route::TwoPhase : Route::Direct;
+}
+
+}  // namespace typeflat::detail

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "overview.hpp"
+#include "settings.hpp"
+
+// Pure functions that weigh the ways of moving data.
+namespace typeflat::detail {
+
+enum class Route : std::uint8_t {
+  Direct,    ///< Each rank for itself.
+  Gather,    ///< Through the first rank, in one message each way.
+  TwoPhase,  ///< Through aggregators, a window at a time.
+};
+
+/// The same on every rank.
+Route choose_route(Flow flow, const Overview& overview, const Settings& settings);
+
+/// Runs that lie within a span of the file.
+struct Load {
+  int64_t bytes = 0;
+  int64_t runs = 0;
+  int64_t span = 0;
+};
+
+enum class Method : std::uint8_t {
+  ByRun,  ///< One call a run.
+  Sieve,  ///< The whole span is read, and for a write then changed and written back.
+  Map,    ///< An exact write through a mapping.
+};
+
+struct Choice {
+  Method method = Method::ByRun;
+  double nanoseconds = 0;
+};
+
+/// A write rewrites gaps only if its runs are at most `widest_sieve` apart.
+Choice choose_method(Flow flow, const Load& load, int64_t widest_sieve, const Settings& settings);
+
+/// The most runs in `load`'s span for which one write each is still the cheapest way.
+int64_t most_runs_written_singly(const Load& load, int64_t widest_sieve, const Settings& settings);
+
+/// Whether reading `load` run by run took so long that its pages cannot have been in the page cache.
+bool seems_cold(const Load& load, std::chrono::nanoseconds taken, const Settings& settings);
+
+}  // namespace typeflat::detail

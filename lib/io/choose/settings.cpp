@@ -1,0 +1,98 @@
+#include "settings.hpp"
+
+#include <bit>
+
+#include "flow.hpp"
+
+namespace typeflat::detail {
+namespace {
+
+bool decided(int64_t choice, bool otherwise) {
+  return choice == Hints::Automatic ? otherwise : choice == Hints::Enable;
+}
+
+int64_t first_set(std::initializer_list<int64_t> choices) {
+  const auto* const found = std::ranges::find_if(choices, [](int64_t choice) { return choice != 0; });
+  return found != choices.end() ? *found : 0;
+}
+
+void allow_rewriting(Settings& settings, const Hints& hints, const Quirks& quirks,
+                     const Surroundings& surroundings) {
+  const bool is_forbidden = hints.exclusive == Hints::Disable || hints.romio_ds_write == Hints::Disable;
+  if (is_forbidden || !settings.is_coherent || !surroundings.is_readable) return;
+  const bool is_exclusive = decided(hints.exclusive, (surroundings.amode & MPI_MODE_UNIQUE_OPEN) != 0);
+  const bool host_collects = surroundings.topology->ranks() > quirks.most_ranks_that_never_wait;
+  settings.widest_sieve_alone = is_exclusive ? INT64_MAX : quirks.widest_sieve_alone;
+  settings.widest_sieve_together =
+      std::max(settings.widest_sieve_alone, host_collects ? quirks.widest_sieve_together : 0);
+}
+
+void size_buffers(Settings& settings, const Hints& hints, const FileSystem& file_system) {
+  settings.stripe = std::min(first_set({hints.striping_unit, settings.is_local ? 0 : file_system.stripe}),
+                             thresholds::largest_window);
+  settings.window = settings.storage.window;
+  if (hints.cb_buffer_size > 0) {
+    const int64_t part = std::clamp<int64_t>(hints.cb_buffer_size / thresholds::windows_in_buffer, 1,
+                                             thresholds::largest_window);
+    // A page cache gains nothing from a window that leaves the processor's.
+    const int64_t window = static_cast<int64_t>(std::bit_floor(as_size(part)));
+    settings.window = settings.is_local ? std::min(window, settings.window) : window;
+    settings.most_staged = std::min(std::max(hints.cb_buffer_size, settings.window), thresholds::most_staged);
+  }
+  if (settings.stripe > 0 && settings.window > settings.stripe)
+    settings.window -= settings.window % settings.stripe;
+}
+
+int count_aggregators(const Settings& settings, const Hints& hints) {
+  const Topology& topology = *settings.topology;
+  const bool takes_all = settings.is_local || hints.cb_nodes > 0;
+  const int available = topology.ranks_at(first_set(
+      {hints.romio_aggregators_per_node, takes_all ? topology.ranks() : thresholds::aggregators_per_node}));
+  return static_cast<int>(std::min<int64_t>(first_set({hints.cb_nodes, available}), available));
+}
+
+}  // namespace
+
+Settings resolve(const Hints& hints, const Quirks& quirks, const Surroundings& surroundings) {
+  const FileSystem& file_system = surroundings.file_system;
+  Settings settings;
+  settings.topology = surroundings.topology;
+  if (hints.ranks_per_node > 0)
+    settings.topology =
+        std::make_shared<Topology>(Topology::in_blocks(settings.topology->ranks(), hints.ranks_per_node));
+  settings.is_local = decided(hints.local, file_system.is_local);
+  settings.is_coherent = decided(hints.coherent, file_system.is_coherent);
+  settings.caches_reads = file_system.caches_reads;
+  settings.may_map =
+      settings.is_local && file_system.is_local && surroundings.is_readable && hints.map != Hints::Disable;
+  settings.storage = settings.is_local ? thresholds::local_storage : thresholds::remote_storage;
+  settings.network = settings.topology->nodes() == 1 ? thresholds::within_node : thresholds::between_nodes;
+
+  const int64_t collects_all = hints.romio_no_indep_rw == Hints::Enable ? Hints::Enable : Hints::Automatic;
+  settings.exchange[Read] = first_set({hints.exchange, hints.romio_cb_read, collects_all});
+  settings.exchange[Write] = first_set({hints.exchange, hints.romio_cb_write, collects_all});
+  settings.sieve = {hints.romio_ds_read, hints.romio_ds_write};
+  allow_rewriting(settings, hints, quirks, surroundings);
+  size_buffers(settings, hints, file_system);
+  settings.aggregators = count_aggregators(settings, hints);
+  return settings;
+}
+
+Hints in_force(const Hints& hints, const Settings& settings) {
+  const auto choice = [](bool is_enabled) { return is_enabled ? Hints::Enable : Hints::Disable; };
+  // What was found out about this file must not be taken as a promise about another.
+  Hints used = hints;
+  used.cb_nodes = settings.aggregators;
+  used.cb_buffer_size = first_set({hints.cb_buffer_size, settings.window * thresholds::windows_in_buffer});
+  used.striping_unit = settings.stripe;
+  used.romio_aggregators_per_node = first_set({hints.romio_aggregators_per_node, INT32_MAX});
+  used.romio_cb_read = settings.exchange[Read];
+  used.romio_cb_write = settings.exchange[Write];
+  if (settings.widest_sieve_alone == 0 && hints.romio_ds_write == Hints::Enable)
+    used.romio_ds_write = Hints::Disable;
+  if (hints.map == Hints::Enable) used.map = choice(settings.may_map);
+  used.romio_synchronized_flush = choice(hints.romio_synchronized_flush == Hints::Enable);
+  return used;
+}
+
+}  // namespace typeflat::detail

@@ -1,0 +1,104 @@
+#pragma once
+
+#include <array>
+#include <chrono>
+
+#include "check.hpp"
+
+// Every number on which a choice in file I/O rests.
+namespace typeflat::detail {
+
+/// A file system's costs, in nanoseconds. Pairs are for a read and a write.
+struct StorageModel {
+  std::array<double, 2> call;
+  std::array<double, 2> byte;
+  double lock;    ///< Taking, releasing or looking for one.
+  double settle;  ///< Waiting for writes to reach the server.
+  int64_t window;
+  /// A gap of twice this is never read, written or allocated.
+  int64_t large_gap;
+  /// The least that is worth an aggregator of its own.
+  int64_t least_domain;
+};
+
+/// The costs of messages, in nanoseconds.
+struct NetworkModel {
+  double message;
+  double byte;  ///< With the copying on both sides.
+};
+
+namespace thresholds {
+
+inline constexpr int64_t kibi = 1024;
+inline constexpr int64_t mebi = kibi * kibi;
+
+/// A page cache. Its window stays in a core's second-level cache.
+inline constexpr StorageModel local_storage{.call = {350, 1500},
+                                            .byte = {0.06, 0.15},
+                                            .lock = 300,
+                                            .settle = 0,
+                                            .window = 256 * kibi,
+                                            .large_gap = 16 * kibi,
+                                            .least_domain = 64 * kibi};
+/// A server. Its window is a few of the usual stripes.
+inline constexpr StorageModel remote_storage{.call = {100e3, 100e3},
+                                             .byte = {1.5, 2},
+                                             .lock = 100e3,
+                                             .settle = 100e3,
+                                             .window = 2 * mebi,
+                                             .large_gap = 64 * kibi,
+                                             .least_domain = 256 * kibi};
+
+inline constexpr NetworkModel within_node{.message = 700, .byte = 0.15};
+inline constexpr NetworkModel between_nodes{.message = 15e3, .byte = 0.6};
+
+/// Nanoseconds for an exact write through a mapping: for the mapping, each page that it touches, and each
+/// run.
+inline constexpr double mapping_cost = 4000;
+inline constexpr double mapped_page_cost = 6000;
+inline constexpr double mapped_run_cost = 35;
+inline constexpr int64_t page_size = 4 * kibi;
+
+/// Off a local file system, where one rank seldom fills a node's link.
+inline constexpr int aggregators_per_node = 4;
+/// The reductions' worth of waiting with which a two-phase call is planned and ended.
+inline constexpr int steps_of_two_phase = 6;
+/// The most data that one rank collects by itself, without a plan.
+inline constexpr int64_t most_gathered = 256 * kibi;
+/// Beyond this many requests for each byte, an aggregator would only pass on the same data again.
+inline constexpr int64_t most_copies_exchanged = 2;
+
+/// A two-phase call holds up to five windows, and `cb_buffer_size` is for this many.
+inline constexpr int64_t windows_in_buffer = 4;
+inline constexpr int64_t largest_window = 1024 * mebi;
+/// What a transpose may stage, so that it uses whole cache lines, and the most columns that it takes at once.
+inline constexpr int64_t most_staged = 4 * mebi;
+inline constexpr int64_t most_columns_staged = 32;
+
+/// Runs that are further apart than this are merged as lists, and closer ones by marking their bytes.
+inline constexpr int64_t least_stride_listed = 512;
+inline constexpr int64_t bytes_marked_at_once = 16 * kibi;
+
+/// Reads that take this many times their usual time, and this much more, came from a disk. The next runs are
+/// then asked for ahead.
+inline constexpr double cold_slowness = 4;
+inline constexpr std::chrono::microseconds cold_read{25};
+inline constexpr int64_t runs_read_ahead = 1024;
+inline constexpr int64_t bytes_read_ahead = 8 * mebi;
+/// A disk passes over a smaller gap sooner than it takes one more request.
+inline constexpr int64_t gap_read_ahead = 32 * kibi;
+
+/// Where others may want to rewrite, a writer announces itself only after this many writes without a gap.
+inline constexpr int streak_to_announce = 4;
+/// The writes that take a lock each, after their writer found a rewriter at work.
+inline constexpr int writes_after_giving_way = 32;
+/// A rewriter waits for announced writers for this part of the time that it would save, and this long at
+/// most.
+inline constexpr double part_of_saving_waited = 0.25;
+inline constexpr std::chrono::seconds longest_wait_for_writers{1};
+/// How long a lock that the program may be keeping is waited for, once for each open file.
+inline constexpr std::chrono::milliseconds wait_for_program{500};
+inline constexpr std::chrono::microseconds first_pause{20};
+
+}  // namespace thresholds
+}  // namespace typeflat::detail

@@ -1,0 +1,139 @@
+#include "file_system.hpp"
+
+#include <sys/mman.h>
+#include <sys/sysmacros.h>
+#include <sys/vfs.h>
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <fstream>
+#include <map>
+#include <mutex>
+#include <vector>
+
+namespace typeflat::detail {
+namespace {
+
+/// As `statfs` reports them.
+enum Magic : std::uint32_t {
+  Bcachefs = 0xca451a4e,
+  Btrfs = 0x9123683e,
+  Ceph = 0x00c36400,
+  Ext4 = 0xef53,
+  F2fs = 0xf2f52010,
+  Fuse = 0x65735546,
+  Gpfs = 0x47504653,
+  Lustre = 0x0bd00bd0,
+  Nfs = 0x6969,
+  Overlay = 0x794c7630,
+  Ramfs = 0x858458f6,
+  Tmpfs = 0x01021994,
+  Xfs = 0x58465342,
+  Zfs = 0x2fc12fc1,
+};
+
+bool is_local(const struct statfs& system) {
+  constexpr std::array kinds{Bcachefs, Btrfs, Ext4, F2fs, Overlay, Ramfs, Tmpfs, Xfs, Zfs};
+  return std::ranges::count(kinds, static_cast<std::uint32_t>(system.f_type)) != 0;
+}
+
+/// A line of /proc/self/mountinfo.
+struct Mount {
+  std::string point;
+  std::string type;
+  std::string options;
+
+  [[nodiscard]] bool has(const std::string& option) const {
+    return ("," + options + ",").find("," + option + ",") != std::string::npos;
+  }
+};
+
+std::vector<Mount> mounts_of(std::uint64_t device) {
+  const std::string wanted = std::to_string(major(device)) + ":" + std::to_string(minor(device));
+  std::vector<Mount> mounts;
+  std::ifstream table("/proc/self/mountinfo");
+  for (std::string line; std::getline(table, line);) {
+    std::istringstream words(line);
+    std::string skipped;
+    std::string numbers;
+    Mount mount;
+    words >> skipped >> skipped >> numbers >> skipped >> mount.point;
+    while (words >> skipped && skipped != "-") {
+    }
+    words >> mount.type >> skipped >> mount.options;
+    if (numbers == wanted) mounts.push_back(mount);
+  }
+  return mounts;
+}
+
+/// FUSE refuses shared mappings of files that bypass the page cache.
+bool bypasses_page_cache(int descriptor) {
+  void* const mapping = mmap(nullptr, 1, PROT_READ, MAP_SHARED, descriptor, 0);
+  if (mapping == MAP_FAILED) return errno == ENODEV;
+  munmap(mapping, 1);
+  return false;
+}
+
+/// A GlusterFS client lists its layers under the root of its mount.
+bool is_gluster_without_caches(const Mount& mount) {
+  if (mount.type != "fuse.glusterfs") return false;
+  std::error_code error;
+  for (std::filesystem::directory_iterator layer(mount.point + "/.meta/graphs/active", error), end;
+       layer != end; layer.increment(error)) {
+    const auto is_one = [&](const char* cache) { return layer->path().native().ends_with(cache); };
+    if (std::ranges::any_of(std::array{"-io-cache", "-md-cache", "-quick-read", "-read-ahead"}, is_one))
+      return false;
+  }
+  return !error;
+}
+
+FileSystem examine(const struct statfs& system, int descriptor, std::uint64_t device) {
+  const auto is_mounted = [&](auto test) { return std::ranges::any_of(mounts_of(device), test); };
+  constexpr FileSystem parallel{.is_coherent = true, .writes_behind = false, .caches_reads = false};
+  switch (static_cast<std::uint32_t>(system.f_type)) {
+    case Ceph:
+    case Gpfs: return parallel;
+    case Lustre: {
+      FileSystem lustre = parallel;
+      lustre.is_coherent = is_mounted([](const Mount& mount) { return mount.has("flock"); });
+      return lustre;
+    }
+    case Nfs: {
+      const auto locks_on_server = [](const Mount& mount) {
+        return !mount.has("nolock") && !mount.has("local_lock=all") && !mount.has("local_lock=posix");
+      };
+      return {.is_coherent = is_mounted(locks_on_server), .settles_each_call = true};
+    }
+    case Fuse:
+      if (bypasses_page_cache(descriptor) && is_mounted(is_gluster_without_caches))
+        return {.is_coherent = true, .caches_reads = false};
+      return {};
+    default: return {};
+  }
+}
+
+}  // namespace
+
+FileSystem file_system_of(int descriptor, std::uint64_t device, int64_t block_size) {
+  static std::mutex mutex;
+  static auto& examined = *new std::map<std::uint64_t, FileSystem>();
+  const std::lock_guard guard(mutex);
+  auto known = examined.find(device);
+  if (known == examined.end()) {
+    struct statfs system{};
+    if (fstatfs(descriptor, &system) != 0) return {};
+    if (is_local(system)) return FileSystem::local();
+    known = examined.emplace(device, examine(system, descriptor, device)).first;
+  }
+  FileSystem system = known->second;
+  system.stripe = block_size;  // Lustre gives the file's stripe here, and GPFS its block.
+  return system;
+}
+
+bool is_on_local_disk(const char* path) {
+  struct statfs system{};
+  return statfs(path, &system) == 0 && is_local(system);
+}
+
+}  // namespace typeflat::detail

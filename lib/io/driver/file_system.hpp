@@ -1,0 +1,33 @@
+#pragma once
+
+#include "check.hpp"
+
+namespace typeflat::detail {
+
+/// What a file system promises between the processes that share a file. The defaults promise nothing.
+struct FileSystem {
+  /// One page cache holds the file, so that calls are cheap and a mapping of it is coherent.
+  bool is_local = false;
+  /// `fcntl` locks reach every client, and a read under one sees each write that has settled.
+  bool is_coherent = false;
+  /// A write may return before other clients can see it.
+  bool writes_behind = true;
+  /// A read may miss what another client wrote.
+  bool caches_reads = true;
+  /// NFS, where hosts flush and revalidate in every call, and programs rely on that.
+  bool settles_each_call = false;
+  /// The unit in which it locks and places data, or 0.
+  int64_t stripe = 0;
+
+  static constexpr FileSystem local() {
+    return {.is_local = true, .is_coherent = true, .writes_behind = false, .caches_reads = false};
+  }
+};
+
+/// That of an open regular file on `device`. Other than local ones are examined once.
+FileSystem file_system_of(int descriptor, std::uint64_t device, int64_t block_size);
+
+/// Whether `path` is on a local file system.
+bool is_on_local_disk(const char* path);
+
+}  // namespace typeflat::detail

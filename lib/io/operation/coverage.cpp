@@ -1,0 +1,94 @@
+#include "coverage.hpp"
+
+#include <cstring>
+
+namespace typeflat::detail {
+namespace {
+
+/// Joins ranges that touch, which come by rising start, and passes them on.
+class Joiner {
+ public:
+  Joiner(int64_t start, const std::function<bool(Range)>& visit) : open_{start, start}, visit_(visit) {}
+
+  /// Returns false once the visitor has had enough.
+  bool add(Range range) {
+    if (range.lower > open_.upper) return visit_(std::exchange(open_, range));
+    open_.upper = std::max(open_.upper, range.upper);
+    return true;
+  }
+  void finish() { visit_(open_); }
+
+ private:
+  Range open_;
+  const std::function<bool(Range)>& visit_;
+};
+
+void cover_by_list(std::span<const Share> shares, const Hull& hull, Joiner& joiner) {
+  std::vector<Range> runs;
+  runs.reserve(as_size(hull.runs));
+  for (const Share& share : shares)
+    share.for_each_run(
+        [&](int64_t offset, std::byte*, int64_t length) { runs.push_back({offset, offset + length}); });
+  std::ranges::stable_sort(runs, {}, &Range::lower);
+  if (std::ranges::all_of(runs, [&](Range run) { return joiner.add(run); })) joiner.finish();
+}
+
+void cover_by_marks(std::span<const Share> shares, const Hull& hull, Joiner& joiner) {
+  using Marks = std::array<std::byte, thresholds::bytes_marked_at_once>;
+  static const Marks ones = [] {
+    Marks all;
+    all.fill(std::byte{1});
+    return all;
+  }();
+  alignas(64) Marks marks;
+  std::vector<Share> rest(shares.begin(), shares.end());
+  for (int64_t lower = hull.range.lower, size = 0; lower < hull.range.upper; lower += size) {
+    size = std::min(std::ssize(marks), hull.range.upper - lower);
+    std::memset(marks.data(), 0, as_size(size));
+    for (Share& share : rest)
+      share.stretch.take_below(lower + size).scatter(ones.data(), marks.data(), lower);
+    const auto find = [&](int64_t from, int value) {
+      const void* const found = std::memchr(marks.data() + from, value, as_size(size - from));
+      return found != nullptr ? static_cast<const std::byte*>(found) - marks.data() : size;
+    };
+    for (int64_t start = find(0, 1), end = 0; start < size; start = find(end, 1)) {
+      end = find(start, 0);
+      if (!joiner.add({lower + start, lower + end})) return;
+    }
+  }
+  joiner.finish();
+}
+
+}  // namespace
+
+Hull::Hull(std::span<const Share> shares) {
+  for (const Share& share : shares) {
+    const Range own = share.stretch.hull();
+    range = {std::min(range.lower, own.lower), std::max(range.upper, own.upper)};
+    bytes += share.stretch.size();
+    runs += own.size() == share.stretch.size() ? 1 : share.stretch.runs();
+  }
+}
+
+void for_each_covered(std::span<const Share> shares, const Hull& hull,
+                      const std::function<bool(Range)>& visit) {
+  Joiner joiner(hull.range.lower, visit);
+  const bool has_few_runs =
+      hull.runs <= std::ssize(shares) + (hull.range.size() / thresholds::least_stride_listed);
+  (has_few_runs ? cover_by_list : cover_by_marks)(shares, hull, joiner);
+}
+
+int64_t first_large_gap(std::span<const Share> shares, const Hull& hull, int64_t gap) {
+  if (hull.range.size() - hull.bytes < gap) return hull.range.upper;
+  for (int64_t held = hull.range.lower; hull.range.upper - held > gap;) {
+    const int64_t probe = held + gap;
+    held = hull.range.upper;
+    for (const Share& share : shares) {
+      if (const Stretch rest = share.stretch.from(probe); !rest.empty()) held = std::min(held, rest.lower());
+    }
+    if (held - probe >= gap) return probe;
+  }
+  return hull.range.upper;
+}
+
+}  // namespace typeflat::detail

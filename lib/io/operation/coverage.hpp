@@ -1,0 +1,28 @@
+#pragma once
+
+#include <functional>
+
+#include "choose/choose.hpp"
+
+// Which bytes the shares of a window select between them.
+namespace typeflat::detail {
+
+/// The bounds and figures of shares, none of which is empty.
+struct Hull {
+  Range range{INT64_MAX, 0};
+  int64_t bytes = 0;
+  int64_t runs = 0;
+
+  explicit Hull(std::span<const Share> shares);
+  [[nodiscard]] Load load() const { return {bytes, runs, range.size()}; }
+};
+
+/// Calls `visit` on each longest range that the shares cover, in rising order, until it returns false.
+void for_each_covered(std::span<const Share> shares, const Hull& hull,
+                      const std::function<bool(Range)>& visit);
+
+/// An offset inside the shares' first gap of at least `gap` bytes, or else their end. It may miss a gap of
+/// less than twice that.
+int64_t first_large_gap(std::span<const Share> shares, const Hull& hull, int64_t gap);
+
+}  // namespace typeflat::detail

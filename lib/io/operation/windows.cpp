@@ -1,0 +1,174 @@
+#include "windows.hpp"
+
+#include "stopwatch.hpp"
+
+namespace typeflat::detail {
+namespace {
+
+bool is_one_run(std::span<const Share> shares, const Hull& hull) {
+  return shares.size() == 1 && hull.runs == 1;
+}
+
+}  // namespace
+
+/// Calls `visit(shares, hull)` on the parts between large gaps.
+template <class Visit>
+void Windows::for_each_cluster(Flow flow, std::span<const Share> shares, const Hull& hull, Visit visit) {
+  const int64_t gap = settings_.storage.large_gap;
+  // Looking for clusters costs about as much as a call to the page cache.
+  const bool goes_by_run =
+      settings_.is_local &&
+      choose_method(flow, hull.load(), manners_.widest_sieve, settings_).method == Method::ByRun;
+  if (goes_by_run || first_large_gap(shares, hull, gap) == hull.range.upper) return visit(shares, hull);
+  std::vector<Share> rest(shares.begin(), shares.end());
+  std::vector<Share> cluster;
+  while (!rest.empty()) {
+    const int64_t end = first_large_gap(rest, Hull(rest), gap);
+    cluster.clear();
+    for (Share& share : rest) {
+      if (const Share part = share.take_below(end); !part.stretch.empty()) cluster.push_back(part);
+    }
+    std::erase_if(rest, [](const Share& share) { return share.stretch.empty(); });
+    visit(std::span<const Share>(cluster), Hull(cluster));
+  }
+}
+
+template <class Store>
+void Windows::exactly(Range range, Store store) {
+  if (manners_.has_gaps && !exact_) exact_ = locks_.for_exact(locked_);
+  if (exact_) return store();
+  Locks::Hold hold = locks_.for_whole(range, manners_.announce);
+  store();
+  hold.release();
+}
+
+void Windows::scatter(std::span<const Share> shares, const Hull& hull) {
+  std::byte* const window = window_.make_room(hull.range.size());
+  const Stopwatch watch(report_.copy_seconds);
+  for (const Share& share : shares) share.stretch.scatter(share.packed, window, hull.range.lower);
+}
+
+void Windows::write_range(Range range, const Hull& hull) {
+  storage_.write(range.lower, window_.data() + (range.lower - hull.range.lower), range.size(), report_);
+}
+
+void Windows::write_whole(std::span<const Share> shares, const Hull& hull) {
+  if (shares.size() > 1) scatter(shares, hull);
+  const std::byte* const data = shares.size() > 1 ? window_.data() : shares[0].packed;
+  exactly(hull.range, [&] { storage_.write(hull.range.lower, data, hull.range.size(), report_); });
+}
+
+int64_t Windows::write(std::span<const Share> shares, bool is_known_dense) {
+  const Hull hull(shares);
+  locked_ = manners_.locked_at_once.value_or(hull.range);
+  bool is_dense = is_known_dense || is_one_run(shares, hull);
+  try {
+    if (is_dense) {
+      write_whole(shares, hull);
+    } else {
+      for_each_cluster(Write, shares, hull, [&](std::span<const Share> cluster, const Hull& own) {
+        is_dense = write_cluster(cluster, own) && own.range.size() == hull.range.size();
+      });
+    }
+  } catch (...) {
+    exact_ = {};
+    throw;
+  }
+  if (!manners_.locked_at_once) exact_.release();
+  return is_dense ? hull.range.size() : 0;
+}
+
+bool Windows::write_cluster(std::span<const Share> shares, const Hull& hull) {
+  Load load = hull.load();
+  if (shares.size() > 1) {
+    // The ranks' runs may touch. They are counted only for as long as that could change the method.
+    const Stopwatch watch(report_.copy_seconds);
+    const int64_t most = most_runs_written_singly(load, manners_.widest_sieve, settings_);
+    int64_t joined = 0;
+    for_each_covered(shares, hull, [&](Range) { return ++joined <= most; });
+    if (joined <= most) load.runs = joined;
+  }
+  if (load.runs == 1) {
+    write_whole(shares, hull);
+    return true;
+  }
+  const Choice exact = choose_method(Write, load, 0, settings_);
+  const Choice best = choose_method(Write, load, manners_.widest_sieve, settings_);
+  if (best.method == Method::Sieve && rewrite(shares, hull, exact.nanoseconds - best.nanoseconds))
+    return false;
+  if (!exact_) exact_ = locks_.for_exact(locked_);
+  if (exact.method != Method::Map || !storage_.write_mapped(shares, hull.range, report_))
+    write_by_run(shares, hull);
+  return false;
+}
+
+bool Windows::rewrite(std::span<const Share> shares, const Hull& hull, double nanoseconds_saved) {
+  std::byte* const window = window_.make_room(hull.range.size());
+  const Locks::Patience worth(static_cast<int64_t>(nanoseconds_saved * thresholds::part_of_saving_waited));
+  exact_.release();
+  Locks::Hold hold =
+      locks_.for_rewrite(hull.range, std::min<Locks::Patience>(worth, thresholds::longest_wait_for_writers));
+  if (!hold) return false;
+  const int64_t held = storage_.read(hull.range.lower, window, hull.range.size(), report_);
+  std::fill(window + held, window + hull.range.size(), std::byte{});
+  scatter(shares, hull);
+  write_range(hull.range, hull);
+  hold.release();
+  return true;
+}
+
+void Windows::write_by_run(std::span<const Share> shares, const Hull& hull) {
+  if (shares.size() > 1) {
+    scatter(shares, hull);
+    return for_each_covered(shares, hull, [&](Range range) {
+      write_range(range, hull);
+      return true;
+    });
+  }
+  shares[0].for_each_run([&](int64_t offset, const std::byte* data, int64_t length) {
+    storage_.write(offset, data, length, report_);
+  });
+}
+
+void Windows::read(std::span<Share> shares) {
+  const Hull hull(shares);
+  int64_t end = INT64_MAX;
+  met_cold_runs_ = false;
+  for_each_cluster(Read, shares, hull, [&](std::span<const Share> cluster, const Hull& own) {
+    if (end == INT64_MAX) end = read_cluster(cluster, own);
+  });
+  if (end == INT64_MAX) return;
+  for (Share& share : shares) share.stretch = share.stretch.below(end);
+}
+
+int64_t Windows::read_cluster(std::span<const Share> shares, const Hull& hull) {
+  // Requests that fill their span are no sieving, whatever the hints say of that.
+  const bool is_filled = shares.size() > 1 && hull.bytes >= hull.range.size();
+  if (!is_filled && choose_method(Read, hull.load(), 0, settings_).method == Method::ByRun) {
+    int64_t end = INT64_MAX;
+    for (const Share& share : shares) end = std::min(end, read_by_run(share));
+    return end;
+  }
+  std::byte* const window = window_.make_room(hull.range.size());
+  const int64_t end = hull.range.lower + storage_.read(hull.range.lower, window, hull.range.size(), report_);
+  const Stopwatch watch(report_.copy_seconds);
+  for (const Share& share : shares) share.stretch.below(end).gather(window, hull.range.lower, share.packed);
+  return end < hull.range.upper ? end : INT64_MAX;
+}
+
+int64_t Windows::read_by_run(const Share& share) {
+  using Clock = std::chrono::steady_clock;
+  const Clock::time_point start = Clock::now();
+  int64_t end = INT64_MAX;
+  int64_t runs = 0;
+  share.for_each_run([&](int64_t offset, std::byte* data, int64_t length) {
+    if (end != INT64_MAX) return;
+    if (const int64_t held = storage_.read(offset, data, length, report_); held < length) end = offset + held;
+    ++runs;
+  });
+  met_cold_runs_ =
+      met_cold_runs_ || seems_cold({share.stretch.size(), runs}, Clock::now() - start, settings_);
+  return end;
+}
+
+}  // namespace typeflat::detail
