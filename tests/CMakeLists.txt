@@ -128,7 +128,48 @@ add_subdirectory(pmpi)
 include(CheckSymbolExists)
 set(CMAKE_REQUIRED_LIBRARIES MPI::MPI_C)
 check_symbol_exists(OPEN_MPI mpi.h host_is_open_mpi)
+
+# Tests of what surrounds a file: names, other writers, caches and limits. They watch their own system calls.
+add_library(file_watch OBJECT support/file_watch.cpp)
+target_compile_features(file_watch PRIVATE cxx_std_20)
+add_executable(io_system_tests io/caching_test.cpp io/flush_test.cpp io/identity_test.cpp io/limits_test.cpp
+  io/mixed_calls_test.cpp io/other_writers_test.cpp io/stored_external32_test.cpp)
+target_link_libraries(io_system_tests PRIVATE mpi_test_support file_watch ${CMAKE_DL_LIBS})
+add_executable(pmpi_system_tests pmpi/caching_test.cpp pmpi/hints_test.cpp pmpi/host_errors_test.cpp
+  pmpi/host_forms_test.cpp pmpi/identity_test.cpp pmpi/limits_test.cpp pmpi/other_writers_test.cpp
+  pmpi/race_test.cpp pmpi/romio_hints_test.cpp pmpi/shared_state_test.cpp)
+target_link_libraries(pmpi_system_tests PRIVATE mpi_test_support file_watch typeflat::pmpi ${CMAKE_DL_LIBS})
+
+# Runs the cases of each further argument's tag that also match `filter`.
+function(add_tagged_tests layer suffix ranks filter)
+  foreach(tag IN LISTS ARGN)
+    add_mpi_test(${layer}.${tag}${suffix} ${ranks} ${layer}_system_tests "[${tag}]${filter}")
+  endforeach()
+endfunction()
+
+# Cases tagged [romio] are for hosts whose I/O is ROMIO.
+set(host_filter "")
+if(host_is_open_mpi)
+  set(host_filter "~[romio]")
+endif()
+add_tagged_tests(io "" 1 "${host_filter}" flush identity limits other_writers stored_external32)
+add_tagged_tests(io "" 2 "${host_filter}" caching mixed_calls)
+add_tagged_tests(pmpi "" 1 "${host_filter}" host_errors host_forms identity limits other_writers small_disk)
+add_tagged_tests(pmpi "" 2 "${host_filter}" caching containers hints race shared_state)
+# UCX would attach its own System V segments after the ranks have parted.
+set_property(TEST pmpi.containers APPEND PROPERTY ENVIRONMENT UCX_TLS=posix,self)
+add_executable(dying_client pmpi/clients/dying_client.c)
+target_link_libraries(dying_client PRIVATE MPI::MPI_C)
+add_test(NAME pmpi.leftovers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/pmpi/leftovers ${MPIEXEC_EXECUTABLE}
+  $<TARGET_FILE:typeflat_pmpi> $<TARGET_FILE:dying_client>)
+run_with_mpi(pmpi.leftovers 2)
+
 if(host_is_open_mpi)
   list(APPEND mpi_environment OMPI_MCA_io=^ompio)
   add_io_tests(io.romio)
+  add_tagged_tests(io .romio 1 "" flush)
+  add_tagged_tests(pmpi .romio 1 "" host_forms)
+  add_tagged_tests(pmpi .romio 2 "" hints race)
 endif()
+list(APPEND mpi_environment ROMIO_HINTS=${CMAKE_CURRENT_SOURCE_DIR}/pmpi/romio_hints)
+add_tagged_tests(pmpi "" 2 "" hints_file)
