@@ -1,17 +1,23 @@
-find_package(benchmark REQUIRED)
-if(NOT TARGET typeflat::fortran)
-  message(FATAL_ERROR "The benchmarks need a Fortran compiler")
-endif()
-
 set(support ${PROJECT_SOURCE_DIR}/tests/support)
+add_library(bench_support STATIC measure.cpp ${support}/host_types.cpp ${support}/testing.cpp)
+target_include_directories(bench_support PUBLIC . ${support})
+target_link_libraries(bench_support PUBLIC typeflat::typeflat ${CMAKE_DL_LIBS})
+# The programs load the drop-in by its name.
+add_dependencies(bench_support typeflat_pmpi)
+set(CMAKE_BUILD_RPATH ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+
+add_subdirectory(jobs)
+
+find_package(benchmark QUIET)
+if(NOT benchmark_FOUND OR NOT TARGET typeflat::fortran)
+  message(STATUS "Leaving out typeflat_bench, which needs Google Benchmark and a Fortran compiler")
+  return()
+endif()
 add_executable(typeflat_bench
   builder_bench.cpp calls_bench.cpp flatten_bench.cpp fortran_calls.f90 geometry_bench.cpp growth_bench.cpp harness.cpp
   interface_bench.cpp io_bench.cpp io_workloads.cpp message_bench.cpp method.cpp operations_bench.cpp pack_bench.cpp
-  selection_bench.cpp shapes.cpp ${support}/host_types.cpp ${support}/testing.cpp)
-add_dependencies(typeflat_bench typeflat_pmpi)
-target_include_directories(typeflat_bench PRIVATE ${support})
-target_compile_definitions(typeflat_bench PRIVATE TYPEFLAT_DROP_IN="$<TARGET_FILE:typeflat_pmpi>")
-target_link_libraries(typeflat_bench PRIVATE typeflat::fortran benchmark::benchmark ${CMAKE_DL_LIBS})
+  selection_bench.cpp shapes.cpp)
+target_link_libraries(typeflat_bench PRIVATE bench_support typeflat::fortran benchmark::benchmark)
 if(TARGET typeflat::hdf5)
   target_link_libraries(typeflat_bench PRIVATE typeflat::hdf5)
   target_compile_definitions(typeflat_bench PRIVATE TYPEFLAT_BENCH_HDF5)

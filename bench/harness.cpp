@@ -1,11 +1,7 @@
 #include "harness.hpp"
 
-#include <malloc.h>
-
 #include <algorithm>
 #include <chrono>
-#include <cmath>
-#include <fstream>
 #include <iostream>
 
 namespace typeflat::bench {
@@ -17,30 +13,10 @@ double seconds_for(const Contender& contender, int64_t calls) {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-double status_bytes(const std::string& field) {
-  std::ifstream status("/proc/self/status");
-  std::string word;
-  while (status >> word && word != field) {
-  }
-  double kibibytes = 0;
-  status >> kibibytes;
-  return kibibytes * kib;
-}
-
 class SilentReporter : public benchmark::BenchmarkReporter {
   bool ReportContext(const Context& /*context*/) override { return true; }
   void ReportRuns(const std::vector<Run>& /*runs*/) override {}
 };
-
-std::string host_name() {
-  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
-  int length = 0;
-  MPI_Get_library_version(text.data(), &length);
-  const std::string version = text.data();
-  const std::size_t digits = version.find_first_of("0123456789");
-  return (version.starts_with("Open MPI") ? "Open MPI " : version.substr(0, version.find(' ') + 1)) +
-         version.substr(digits, version.find_first_not_of("0123456789.", digits) - digits);
-}
 
 }  // namespace
 
@@ -49,10 +25,6 @@ void add_case(const std::string& name, const std::function<void(Figures&)>& run)
     while (state.KeepRunning()) run(state.counters);
   };
   benchmark::RegisterBenchmark(name.c_str(), body)->Iterations(1)->Unit(benchmark::kMillisecond);
-}
-
-void require(bool condition, std::string_view what) {
-  if (!condition) throw std::runtime_error("wrong result: " + std::string(what));
 }
 
 std::string setting(const char* name, const std::string& otherwise) {
@@ -64,16 +36,6 @@ int64_t drawn_seed() { return std::stoll(setting("TYPEFLAT_BENCH_SEED", "1")); }
 
 void record(Figures& figures, const Samples& samples) {
   for (const auto& [name, seconds] : samples) figures[name] = median(seconds);
-}
-
-int nearest_side(int64_t size, int64_t item_size, int dimensions) {
-  const double items = static_cast<double>(size) / static_cast<double>(item_size);
-  return std::max(1, static_cast<int>(std::lround(std::pow(items, 1.0 / dimensions))));
-}
-
-double median(std::vector<double> values) {
-  std::ranges::sort(values);
-  return values[values.size() / 2];
 }
 
 void race(Figures& figures, const std::vector<Contender>& contenders) {
@@ -94,23 +56,6 @@ void race(Figures& figures, const std::vector<Contender>& contenders) {
     }
   }
   for (std::size_t i = 0; i < contenders.size(); ++i) figures[contenders[i].name] = median(samples[i]);
-}
-
-double time_collective(const std::function<void()>& action) {
-  MPI_Barrier(MPI_COMM_WORLD);
-  double seconds = -MPI_Wtime();
-  action();
-  seconds += MPI_Wtime();
-  MPI_Allreduce(MPI_IN_PLACE, &seconds, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
-  return seconds;
-}
-
-double added_memory(const std::function<void()>& action) {
-  malloc_trim(0);
-  std::ofstream("/proc/self/clear_refs") << "5";  // Resets the peak.
-  const double before = status_bytes("VmHWM:");
-  action();
-  return status_bytes("VmHWM:") - before;
 }
 
 std::span<std::byte> shared_buffer(std::size_t index, int64_t size) {

@@ -8,23 +8,15 @@
 #include <string>
 #include <vector>
 
-#include "host_types.hpp"
+#include "measure.hpp"
 
 namespace typeflat::bench {
-
-using namespace test;
-
-constexpr int64_t kib = 1024;
-constexpr int64_t mib = kib * kib;
 
 /// Seconds by contender, and any other figures of one case.
 using Figures = benchmark::UserCounters;
 
 /// Registers a case that runs once. An exception ends the whole run.
 void add_case(const std::string& name, const std::function<void(Figures&)>& run);
-
-/// Throws unless a result is right.
-void require(bool condition, std::string_view what);
 
 /// The value of an environment variable, or `otherwise`.
 std::string setting(const char* name, const std::string& otherwise);
@@ -52,17 +44,6 @@ struct Contender {
 
 /// Times the contenders in turn, round after round, and records the median seconds a call of each.
 void race(Figures& figures, const std::vector<Contender>& contenders);
-
-/// The seconds that `action` takes on the slowest rank, from a barrier.
-double time_collective(const std::function<void()>& action);
-
-/// The side of the cube of items whose size is nearest to `size`.
-int nearest_side(int64_t size, int64_t item_size, int dimensions);
-
-double median(std::vector<double> values);
-
-/// The peak resident memory that `action` adds, in bytes.
-double added_memory(const std::function<void()>& action);
 
 /// One of a few buffers of random bytes, which all cases share so that pages are faulted in only once.
 std::span<std::byte> shared_buffer(std::size_t index, int64_t size);

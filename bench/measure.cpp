@@ -1,0 +1,66 @@
+#include "measure.hpp"
+
+#include <malloc.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <fstream>
+
+namespace typeflat::bench {
+namespace {
+
+double status_bytes(const std::string& field) {
+  std::ifstream status("/proc/self/status");
+  std::string word;
+  while (status >> word && word != field) {
+  }
+  double kibibytes = 0;
+  status >> kibibytes;
+  return kibibytes * kib;
+}
+
+}  // namespace
+
+void require(bool condition, std::string_view what) {
+  if (!condition) throw std::runtime_error("wrong result: " + std::string(what));
+}
+
+double time_collective(const std::function<void()>& action) {
+  MPI_Barrier(MPI_COMM_WORLD);
+  double seconds = -MPI_Wtime();
+  action();
+  seconds += MPI_Wtime();
+  MPI_Allreduce(MPI_IN_PLACE, &seconds, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+  return seconds;
+}
+
+int nearest_side(int64_t size, int64_t item_size, int dimensions) {
+  const double items = static_cast<double>(size) / static_cast<double>(item_size);
+  return std::max(1, static_cast<int>(std::lround(std::pow(items, 1.0 / dimensions))));
+}
+
+double median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return values[values.size() / 2];
+}
+
+double added_memory(const std::function<void()>& action) {
+  malloc_trim(0);
+  std::ofstream("/proc/self/clear_refs") << "5";  // Resets the peak.
+  const double before = status_bytes("VmHWM:");
+  action();
+  return status_bytes("VmHWM:") - before;
+}
+
+std::string host_name() {
+  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
+  int length = 0;
+  MPI_Get_library_version(text.data(), &length);
+  const std::string version = text.data();
+  const std::size_t digits = version.find_first_of("0123456789");
+  return (version.starts_with("Open MPI") ? "Open MPI " : version.substr(0, version.find(' ') + 1)) +
+         version.substr(digits, version.find_first_not_of("0123456789.", digits) - digits);
+}
+
+}  // namespace typeflat::bench
