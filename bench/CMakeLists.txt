@@ -7,6 +7,11 @@ add_dependencies(bench_support typeflat_pmpi)
 set(CMAKE_BUILD_RPATH ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
 
 add_subdirectory(jobs)
+if(TARGET PkgConfig::parallel_hdf5)
+  add_executable(hdf5_program hdf5_program.c)
+  target_link_libraries(hdf5_program PRIVATE PkgConfig::parallel_hdf5 MPI::MPI_C)
+  add_dependencies(typeflat_jobs hdf5_program)
+endif()
 
 find_package(benchmark QUIET)
 if(NOT benchmark_FOUND OR NOT TARGET typeflat::fortran)
@@ -15,15 +20,10 @@ if(NOT benchmark_FOUND OR NOT TARGET typeflat::fortran)
 endif()
 add_executable(typeflat_bench
   builder_bench.cpp calls_bench.cpp flatten_bench.cpp fortran_calls.f90 geometry_bench.cpp growth_bench.cpp harness.cpp
-  interface_bench.cpp io_bench.cpp io_workloads.cpp message_bench.cpp method.cpp operations_bench.cpp pack_bench.cpp
+  interface_bench.cpp message_bench.cpp method.cpp operations_bench.cpp pack_bench.cpp
   selection_bench.cpp shapes.cpp)
 target_link_libraries(typeflat_bench PRIVATE bench_support typeflat::fortran benchmark::benchmark)
 if(TARGET typeflat::hdf5)
   target_link_libraries(typeflat_bench PRIVATE typeflat::hdf5)
   target_compile_definitions(typeflat_bench PRIVATE TYPEFLAT_BENCH_HDF5)
-endif()
-if(TARGET PkgConfig::parallel_hdf5)
-  add_executable(hdf5_program hdf5_program.c)
-  target_link_libraries(hdf5_program PRIVATE PkgConfig::parallel_hdf5 MPI::MPI_C)
-  add_dependencies(typeflat_bench hdf5_program)
 endif()

@@ -8,7 +8,7 @@ module fortran_calls
     enumerator :: close_file, seek, get_size, set_size, sync
   end enum
   enum, bind(c)
-    enumerator :: form_all, form_at, form_at_all, form_ordered
+    enumerator :: form_at, form_at_all, form_ordered
   end enum
   enum, bind(c)
     enumerator :: do_pack, do_unpack, pack_external, unpack_external, combine, copy, fill, stage, box_copy, &
@@ -147,12 +147,10 @@ contains
     file%handle = handle
     ierror = 1
     if (writes) then
-      if (form == form_all) call typeflat_file_write_all(file, memory, count, datatype, bytes, ierror)
       if (form == form_at) call typeflat_file_write_at(file, offset, memory, count, datatype, bytes, ierror)
       if (form == form_at_all) call typeflat_file_write_at_all(file, offset, memory, count, datatype, bytes, ierror)
       if (form == form_ordered) call typeflat_file_write_ordered(file, memory, count, datatype, bytes, ierror)
     else
-      if (form == form_all) call typeflat_file_read_all(file, memory, count, datatype, bytes, ierror)
       if (form == form_at) call typeflat_file_read_at(file, offset, memory, count, datatype, bytes, ierror)
       if (form == form_at_all) call typeflat_file_read_at_all(file, offset, memory, count, datatype, bytes, ierror)
       if (form == form_ordered) call typeflat_file_read_ordered(file, memory, count, datatype, bytes, ierror)

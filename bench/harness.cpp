@@ -27,11 +27,6 @@ void add_case(const std::string& name, const std::function<void(Figures&)>& run)
   benchmark::RegisterBenchmark(name.c_str(), body)->Iterations(1)->Unit(benchmark::kMillisecond);
 }
 
-std::string setting(const char* name, const std::string& otherwise) {
-  const char* const value = std::getenv(name);
-  return value != nullptr ? value : otherwise;
-}
-
 int64_t drawn_seed() { return std::stoll(setting("TYPEFLAT_BENCH_SEED", "1")); }
 
 void record(Figures& figures, const Samples& samples) {
@@ -94,7 +89,6 @@ int main(int argc, char** argv) {
       add_builder_cases();
       add_geometry_cases();
     } else {
-      add_io_cases();
       add_call_cases();
       add_message_cases();
     }

@@ -18,9 +18,6 @@ using Figures = benchmark::UserCounters;
 /// Registers a case that runs once. An exception ends the whole run.
 void add_case(const std::string& name, const std::function<void(Figures&)>& run);
 
-/// The value of an environment variable, or `otherwise`.
-std::string setting(const char* name, const std::string& otherwise);
-
 /// For inputs that nothing was tuned to.
 int64_t drawn_seed();
 
@@ -56,7 +53,6 @@ void add_interface_cases();
 void add_growth_cases();
 void add_builder_cases();
 void add_geometry_cases();
-void add_io_cases();
 void add_call_cases();
 void add_message_cases();
 

@@ -26,6 +26,11 @@ void require(bool condition, std::string_view what) {
   if (!condition) throw std::runtime_error("wrong result: " + std::string(what));
 }
 
+std::string setting(const char* name, const std::string& otherwise) {
+  const char* const value = std::getenv(name);
+  return value != nullptr ? value : otherwise;
+}
+
 double time_collective(const std::function<void()>& action) {
   MPI_Barrier(MPI_COMM_WORLD);
   double seconds = -MPI_Wtime();

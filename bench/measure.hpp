@@ -17,6 +17,9 @@ constexpr int64_t mib = kib * kib;
 /// Throws unless a result is right.
 void require(bool condition, std::string_view what);
 
+/// The value of an environment variable, or `otherwise`.
+std::string setting(const char* name, const std::string& otherwise);
+
 /// The seconds that `action` takes on the slowest rank, from a barrier.
 double time_collective(const std::function<void()>& action);
 

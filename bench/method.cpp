@@ -1,18 +1,15 @@
 #include "method.hpp"
 
-#include <sstream>
-
 #include "drop_in.hpp"
 #include "fortran_calls.hpp"
-#include "info.hpp"
 
 namespace typeflat::bench {
 namespace {
 
 class ThroughMpi : public Method {
  public:
-  ThroughMpi(bool ours, const char* path, MPI_Info info) : ours_(ours) {
-    succeed(MPI_OF(ours_, File_open)(MPI_COMM_WORLD, path, MPI_MODE_RDWR, info, &handle_));
+  ThroughMpi(bool ours, const char* path) : ours_(ours) {
+    succeed(MPI_OF(ours_, File_open)(MPI_COMM_WORLD, path, MPI_MODE_RDWR, MPI_INFO_NULL, &handle_));
   }
   ThroughMpi(const ThroughMpi&) = delete;
   ThroughMpi& operator=(const ThroughMpi&) = delete;
@@ -29,7 +26,6 @@ class ThroughMpi : public Method {
     MPI_Datatype type = work.memory_type;
     MPI_Status status;
     switch (form) {
-      case Form::All: return EITHER(, _all, memory, work.count, type, &status);
       case Form::At: return EITHER(, _at, 0, memory, work.count, type, &status);
       case Form::AtAll: return EITHER(, _at_all, 0, memory, work.count, type, &status);
       case Form::Ordered: return EITHER(, _ordered, memory, work.count, type, &status);
@@ -37,7 +33,7 @@ class ThroughMpi : public Method {
       case Form::NonblockingAt: EITHER(i, _at, 0, memory, work.count, type, &request_); break;
       case Form::NonblockingAtAll: EITHER(i, _at_all, 0, memory, work.count, type, &request_); break;
     }
-    succeed(MPI_Wait(&request_, &status));
+    succeed(MPI_OF(ours_, Wait)(&request_, &status));
   }
   void rewind() override { succeed(MPI_OF(ours_, File_seek)(handle_, 0, MPI_SEEK_SET)); }
   int64_t get_size() override {
@@ -55,28 +51,9 @@ class ThroughMpi : public Method {
   MPI_Request request_ = MPI_REQUEST_NULL;
 };
 
-class ThroughStaging : public ThroughMpi {
- public:
-  explicit ThroughStaging(const char* path) : ThroughMpi(false, path, MPI_INFO_NULL) {}
-
-  void set_view(const Workload& work, const char* /*representation*/, MPI_Info info) override {
-    typeflat::set_view(handle(), work.displacement, work.etype, work.filetype, info);
-  }
-  void transfer(Form /*form*/, bool writes, void* memory, const Workload& work) override {
-    MPI_Status status;
-    if (writes) {
-      const Staged staged = stage(work.memory_type, memory, work.count);
-      return succeed(MPI_File_write_all(handle(), staged.data(), staged.count(), staged.type(), &status));
-    }
-    const StagedRead staged = stage_read(work.memory_type, memory, work.count);
-    succeed(MPI_File_read_all(handle(), staged.data(), staged.count(), staged.type(), &status));
-    staged.finish(status);
-  }
-};
-
 class ThroughCpp : public Method {
  public:
-  ThroughCpp(const char* path, MPI_Info info) : file_(MPI_COMM_WORLD, path, MPI_MODE_RDWR, info) {}
+  explicit ThroughCpp(const char* path) : file_(MPI_COMM_WORLD, path, MPI_MODE_RDWR) {}
   ThroughCpp(const ThroughCpp&) = delete;
   ThroughCpp& operator=(const ThroughCpp&) = delete;
   ~ThroughCpp() override { file_.close(); }
@@ -87,8 +64,6 @@ class ThroughCpp : public Method {
   void transfer(Form form, bool writes, void* memory, const Workload& work) override {
     const int count = work.count;
     MPI_Datatype type = work.memory_type;
-    if (form == Form::All)
-      writes ? file_.write_all(memory, count, type) : file_.read_all(memory, count, type);
     if (form == Form::At)
       writes ? file_.write_at(0, memory, count, type) : file_.read_at(0, memory, count, type);
     if (form == Form::AtAll)
@@ -100,7 +75,6 @@ class ThroughCpp : public Method {
   int64_t get_size() override { return file_.get_size(); }
   void set_size(int64_t size) override { file_.set_size(size); }
   void sync() override { file_.sync(); }
-  File* file() override { return &file_; }
 
  private:
   File file_;
@@ -125,7 +99,6 @@ class ThroughC : public Method {
       succeed(writes ? write(file_, offset..., memory, work.count, work.memory_type, &status)
                      : read(file_, offset..., memory, work.count, work.memory_type, &status));
     };
-    if (form == Form::All) either(typeflat_file_write_all, typeflat_file_read_all);
     if (form == Form::At) either(typeflat_file_write_at, typeflat_file_read_at, 0);
     if (form == Form::AtAll) either(typeflat_file_write_at_all, typeflat_file_read_at_all, 0);
     if (form == Form::Ordered) either(typeflat_file_write_ordered, typeflat_file_read_ordered);
@@ -179,22 +152,10 @@ class ThroughFortran : public Method {
 
 std::unique_ptr<Method> open_with(const std::string& name, const ScratchFile& scratch) {
   const char* const path = scratch.path().c_str();
-  if (name == "staged") return std::make_unique<ThroughStaging>(path);
   if (name == "c") return std::make_unique<ThroughC>(path);
   if (name == "fortran") return std::make_unique<ThroughFortran>(path);
-  const std::string pairs = name == "tuned"  ? "cb_config_list=*:*,cb_buffer_size=1048576"
-                            : name == "file" ? setting("TYPEFLAT_BENCH_HINTS", "")
-                                             : "";
-  std::optional<Info> info;
-  if (!pairs.empty()) {
-    info.emplace();
-    std::istringstream hints(pairs);
-    for (std::string key, value; std::getline(hints, key, '=') && std::getline(hints, value, ',');)
-      info->set(key.c_str(), value);
-  }
-  MPI_Info handle = info ? info->get() : MPI_INFO_NULL;
-  if (name == "file") return std::make_unique<ThroughCpp>(path, handle);
-  return std::make_unique<ThroughMpi>(name == "drop_in", path, handle);
+  if (name == "file") return std::make_unique<ThroughCpp>(path);
+  return std::make_unique<ThroughMpi>(name == "drop_in", path);
 }
 
 }  // namespace typeflat::bench

@@ -57,32 +57,19 @@ def print_tables(cases: list[Case]) -> None:
     table("Gain over a nested loop", "side, box copy, box fill", rows)
 
 
-def print_io_tables(cases: list[Case]) -> None:
-    methods = "default, tuned, staged, File, contiguous"
-    figures = [f"{d}_{method}" for d in TRANSFERS for method in methods.lower().split(", ")]
-    rows: Iterable[list[object]] = ([c.name[1], *times(c, 1e3, figures)] for c in named(cases, "io"))
-    table("I/O, ms", f"workload, write: {methods}, read: {methods}", rows)
-    head = "write: host, File, read: host, File"
-    figures = [f"{d}_{way}" for d in TRANSFERS for way in ("default", "file")]
-    rows = ([*c.name[1:], *times(c, 1e6, figures)] for c in named(cases, "cycle"))
-    table("Whole cycles, µs", f"workload, bytes, {head}", rows)
-    rows = ([c.name[1], *times(c, 1e3, figures)] for c in named(cases, "map"))
-    table("Decomposition maps, ms", f"map, {head}", rows)
-    figures = ["added_memory", "messages", "metadata_messages", "metadata_bytes"]
-    rows = ([c.name[1], *(int(c.best(f)) for f in figures)] for c in named(cases, "costs"))
-    table("The most that a rank spends", "workload, " + ", ".join(figures), rows)
-
-
-def print_way_tables(cases: list[Case]) -> None:
-    rows: Iterable[list[object]] = (
+def print_program_table(cases: list[Case]) -> None:
+    rows = (
         [host.name[1], host.name[3], *(1e3 * c.best(d) for d in TRANSFERS for c in (host, ours))]
         for host, ours in programs(cases)
     )
     table("An HDF5 program, ms", "MPI, run, write: host, drop-in, read: host, drop-in", rows)
+
+
+def print_way_tables(cases: list[Case]) -> None:
     head = "best host, drop-in, File, C, Fortran"
     ways = ("default", "drop_in", "file", "c", "fortran")
     figures = [f"{d}_{way}" for d in TRANSFERS for way in ways]
-    rows = ([*c.name[1:], *times(c, 1e6, figures)] for c in named(cases, "calls"))
+    rows: Iterable[list[object]] = ([*c.name[1:], *times(c, 1e6, figures)] for c in named(cases, "calls"))
     table("Each kind of call, µs", f"call, bytes, write: {head}, read: {head}", rows)
     rows = ([c.name[1], *times(c, 1e6, ways)] for c in named(cases, "control"))
     table("Calls that move no data, µs", f"call, {head}", rows)

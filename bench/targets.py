@@ -1,12 +1,11 @@
 """Sets the measured figures beside their targets."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from statistics import geometric_mean
 
 from results import DIRECTIONS, SIZES, TRANSFERS, WAYS, Case, named, programs
-
-IRREGULAR = ("unstructured", "flash", "particles")
+from tables import table
 
 
 @dataclass
@@ -21,6 +20,10 @@ class Target:
         value = float(self.summary(self.values))
         met = value >= self.goal if self.relation == ">=" else value <= self.goal
         return [self.what, value, f"{self.relation} {self.goal:g}", "met" if met else "MISSED"]
+
+
+def print_targets(targets: Iterable[Target]) -> None:
+    table("Targets", "what, measured, target, result", (t.row() for t in targets if t.values))
 
 
 def gains(cases: list[Case], ours: str = "", theirs: str = "_mpi") -> list[float]:
@@ -113,57 +116,6 @@ def copy_targets(cases: list[Case]) -> Iterator[Target]:
     yield Target("cache hit: ns", figures(1e9, "seconds", "flatten", "cache_hit"), max, "<=", 50)
 
 
-def io_targets(cases: list[Case]) -> Iterator[Target]:
-    def gain(case: Case, d: str, *peers: str) -> float:
-        return case.gain(f"{d}_file", *(f"{d}_{peer}" for peer in peers))
-
-    workloads = named(cases, "io")
-    regular = [c for c in workloads if c.name[1] not in (*IRREGULAR, "contiguous")]
-    yield Target(
-        "staged flash write: gain",
-        [c.gain("write_staged", "write_default") for c in named(cases, "io", "flash")],
-        min,
-        ">=",
-        2,
-    )
-    for d, most, unstructured in (("write", 1.3, 5), ("read", 2.5, 2)):
-        yield Target(
-            f"regular {d}s: most time over contiguous",
-            [1 / gain(c, d, "contiguous") for c in regular],
-            max,
-            "<=",
-            most,
-        )
-        for name, goal in (("cyclic8", 10), ("darray4", 10), ("unstructured", unstructured), ("flash", 3)):
-            yield Target(
-                f"  {name}: gain", [gain(c, d, "default") for c in named(cases, "io", name)], min, ">=", goal
-            )
-    seven = [
-        gain(c, d, "default", "tuned")
-        for c in workloads
-        for d in TRANSFERS
-        if c.name[1] not in ("contiguous", "btio")
-    ]
-    yield Target("noncontiguous I/O: mean gain", seven, geometric_mean, ">=", 3)
-    runs = [run for c in workloads + named(cases, "cycle") for run in c.runs]
-    behind = [(run[f"{d}_file"] - 10e-6) / run[f"{d}_default"] for run in runs for d in TRANSFERS]
-    yield Target("any I/O, less 10 µs: most time over the host", behind, max, "<=", 1.05)
-    yield Target(
-        "decomposition maps: least gain",
-        [gain(c, "write", "default") for c in named(cases, "map")],
-        min,
-        ">=",
-        3,
-    )
-    memory = [
-        run["added_memory"] / 2**20
-        for c in named(cases, "costs")
-        if c.name[1] != "unstructured"
-        for run in c.runs
-    ]
-    yield Target("regular I/O: most added MiB", memory, max, "<=", 16)
-
-
 def selection_targets(cases: list[Case]) -> Iterator[Target]:
     for ours, label in (
         ("_once", "conversion included"),
@@ -188,9 +140,6 @@ def way_targets(cases: list[Case]) -> Iterator[Target]:
             runs = [run for c in named(cases, "ways", None, size) for run in c.runs]
             costs = [run[f"{d}_{way}"] / run[d] for run in runs for d in DIRECTIONS]
             yield Target(f"{way}, packing {label}: mean time over C++", costs, mean, "<=", 1.05)
-        runs = [run for c in named(cases, "io_ways") for run in c.runs]
-        costs = [run[f"{d}_{way}"] / run[f"{d}_file"] for run in runs for d in TRANSFERS]
-        yield Target(f"{way}, I/O: mean time over C++", costs, mean, "<=", 1.05)
     for size, label in ((1 << 10, "1 KiB"), (1 << 15, "32 KiB"), (3 << 20, "3 MiB")):
         runs = [run for c in named(cases, "once", None, size) for run in c.runs]
         costs = [run["drop_in"] / run["host"] for run in runs]
@@ -201,6 +150,9 @@ def way_targets(cases: list[Case]) -> Iterator[Target]:
             runs = [run for c in named(cases, "calls", kind, 64) for run in c.runs]
             added = [1e6 * (run[f"{d}_drop_in"] - run[f"{d}_default"]) for run in runs]
             yield Target(f"drop-in, {kind} {d} of 64 bytes: most added µs", added, max, "<=", 1)
+
+
+def program_targets(cases: list[Case]) -> Iterator[Target]:
     totals = [
         (host.best("write") + host.best("read")) / (ours.best("write") + ours.best("read"))
         for host, ours in programs(cases)

@@ -146,7 +146,7 @@ class Author {
   }
 
   void small_files() {
-    const int files = draw(80, 120);
+    const int files = draw(40, 60);
     equal_blocks(int64_t{8} * draw(32, 512) * ranks_, files);
   }
 
@@ -340,7 +340,7 @@ constexpr auto entries = std::to_array<Entry>({
     {"more", "uncached_strided", &Author::uncached_strided, "runs about 16 KiB apart, read from storage"},
     {"more", "ior_view", &Author::ior_view, "IOR's collective 1 KiB transfers through a view"},
     {"more", "ior_hdf5", &Author::ior_hdf5, "IOR's collective 4 KiB transfers, as HDF5 makes them"},
-    {"more", "small_files", &Author::small_files, "about 100 files of a few kB"},
+    {"more", "small_files", &Author::small_files, "about 50 files of a few kB"},
     {"later", "nonblocking_blocks3d", &Author::nonblocking_blocks3d, "blocks3d by a nonblocking call"},
     {"later", "nonblocking_small", &Author::nonblocking_small, "about 50 small arrays by nonblocking calls"},
     {"later", "particles", &Author::particles, "6 fields of a million particles a rank, by shuffled id"},

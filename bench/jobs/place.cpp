@@ -2,12 +2,13 @@
 
 #include <mntent.h>
 
+#include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <cstring>
 #include <filesystem>
 
 #include "descriptor.hpp"
-#include "drop_in.hpp"
 #include "part.hpp"
 
 namespace typeflat::bench::jobs {
@@ -38,17 +39,12 @@ int64_t count_nodes() {
   return over_ranks(MPI_SUM, rank == 0 ? 1 : 0);
 }
 
-bool host_uses_romio(const std::string& path) {
-  MPI_File file = MPI_FILE_NULL;
-  succeed(MPI_File_open(MPI_COMM_WORLD, path.c_str(), MPI_MODE_RDWR | MPI_MODE_CREATE, MPI_INFO_NULL, &file));
-  MPI_Info info = MPI_INFO_NULL;
-  MPI_File_get_info(file, &info);
-  int length = 0;
-  int found = 0;
-  MPI_Info_get_valuelen(info, "romio_cb_write", &length, &found);
-  MPI_Info_free(&info);
-  MPI_File_close(&file);
-  return found != 0;
+/// No MPI call tells, so this follows Open MPI's own choice. The other MPIs have only ROMIO.
+bool uses_romio(const std::string& mpi, const std::string& file_system) {
+  if (!mpi.starts_with("Open MPI")) return true;
+  const std::string wanted = setting("OMPI_MCA_io", "");
+  if (wanted.empty()) return file_system == "lustre" && mpi.starts_with("Open MPI 4");
+  return wanted.starts_with('^') == (wanted.find("ompio") != std::string::npos);
 }
 
 double time_small_write(const std::string& path) {
@@ -82,11 +78,11 @@ ScratchFolder::~ScratchFolder() {
 
 Place survey(ScratchFolder& folder) {
   const std::string mpi = host_name();
-  const bool is_romio = host_uses_romio(folder.new_path());
-  const char* const otherwise = mpi.starts_with("Open MPI") ? "OMPIO" : "its own MPI-IO";
+  const std::string file_system = file_system_of(folder.path());
+  const bool is_romio = uses_romio(mpi, file_system);
   return {.mpi = mpi,
-          .mpi_io = is_romio ? "ROMIO" : otherwise,
-          .file_system = file_system_of(folder.path()),
+          .mpi_io = is_romio ? "ROMIO" : "OMPIO",
+          .file_system = file_system,
           .ranks = world_size(),
           .nodes = count_nodes(),
           .small_write_seconds = time_small_write(folder.new_path()),

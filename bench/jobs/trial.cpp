@@ -49,6 +49,14 @@ List surroundings_of(const std::vector<Placement>& placements) {
   return regions;
 }
 
+/// A hypervisor may take back pages that lie free, and the first write to one then costs five times as much.
+/// Filling and deleting a local file just before a run gives every method pages that are present.
+void warm_free_pages(const Bytes& data) {
+  const ScratchFile scratch(data, MPI_COMM_SELF);
+  const ScratchFile spare(data, MPI_COMM_SELF);
+  MPI_Barrier(MPI_COMM_WORLD);
+}
+
 }  // namespace
 
 Trial::Trial(Job job, const Options& options, ScratchFolder& folder)
@@ -78,6 +86,7 @@ Outcome Trial::run(const Method& method, bool measures_memory) {
     // New types, which no method has cached.
     HostTypes host;
     const Part part = job_.part(host, role(direction));
+    if (direction == Direction::Write || is_uncached_) warm_free_pages(written_);
     double seconds = 0;
     const auto timed = [&] { seconds = time_collective([&] { play(part, method, direction, paths); }); };
     if (measures_memory) {
