@@ -7,6 +7,8 @@ namespace typeflat::bench::jobs {
 namespace {
 
 constexpr double most_seconds_for_runs = 4;
+/// A run that is slow by fewer seconds may only have met a busy moment, and gets a second chance.
+constexpr double longest_stall = 3;
 
 bool suits(const Method& method, const Facts& facts, const Place& place) {
   const bool is_nonblocking = facts.form == Form::Nonblocking;
@@ -58,10 +60,16 @@ Result race(const Job& job, const Options& options, const Place& place, ScratchF
 
   std::vector<Score*> repeated;
   for (std::size_t i = 0; i < first.size(); ++i) {
-    if (is_very_slow(first[i].seconds(), fastest)) {
-      add(result.scores[i], first[i]);
+    Score& score = result.scores[i];
+    Outcome outcome = first[i];
+    if (is_very_slow(outcome.seconds(), fastest) && outcome.seconds() < longest_stall) {
+      outcome = run(*score.method, false);
+      score.is_right = score.is_right && outcome.is_right;
+    }
+    if (is_very_slow(outcome.seconds(), fastest)) {
+      add(score, outcome);
     } else {
-      repeated.push_back(&result.scores[i]);
+      repeated.push_back(&score);
     }
   }
   for (int round = 0; round < options.repeats && !repeated.empty(); ++round) {
