@@ -66,6 +66,7 @@ function(add_mpi_test name ranks program)
   run_with_mpi(${name} ${ranks})
 endfunction()
 
+set_source_files_properties(support/mpi_main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_library(mpi_test_support STATIC support/host_types.cpp support/mpi_main.cpp)
 target_link_libraries(mpi_test_support PUBLIC test_support typeflat::typeflat)
 
@@ -123,11 +124,12 @@ if(mpi_modules_work)
   target_link_libraries(fortran_test PRIVATE typeflat::fortran MPI::MPI_Fortran)
   add_mpi_test(fortran 2 fortran_test)
 endif()
-add_subdirectory(pmpi)
 
 include(CheckSymbolExists)
 set(CMAKE_REQUIRED_LIBRARIES MPI::MPI_C)
 check_symbol_exists(OPEN_MPI mpi.h host_is_open_mpi)
+add_subdirectory(pmpi)
+
 if(host_is_open_mpi)
   list(APPEND mpi_environment OMPI_MCA_io=^ompio)
   add_io_tests(io.romio)
