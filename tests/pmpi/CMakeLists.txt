@@ -8,6 +8,25 @@ endforeach()
 add_mpi_test(pmpi.stress 2 pmpi_tests "[stress]")
 add_mpi_test(pmpi.full_disk 2 pmpi_tests "[mount]")
 
+add_subdirectory(differential)
+add_test(NAME pmpi.exports COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/exports ${CMAKE_NM} $<TARGET_FILE:typeflat_pmpi>
+  ${MPI_C_LIBRARIES})
+run_with_mpi(pmpi.exports 1)
+
+# The same cases must hold on the bare host and through the drop-in.
+add_library(handle_cases OBJECT error_handlers_test.cpp fortran_handles_test.cpp)
+target_link_libraries(handle_cases PUBLIC mpi_test_support ${CMAKE_DL_LIBS})
+foreach(side host drop_in)
+  add_executable(${side}_handle_tests)
+  target_link_libraries(${side}_handle_tests PRIVATE handle_cases)
+  add_mpi_test(handles.${side} 2 ${side}_handle_tests)
+  if(host_is_open_mpi)
+    add_mpi_test(handles.romio.${side} 2 ${side}_handle_tests)
+    set_property(TEST handles.romio.${side} APPEND PROPERTY ENVIRONMENT OMPI_MCA_io=^ompio)
+  endif()
+endforeach()
+target_link_libraries(drop_in_handle_tests PRIVATE typeflat::pmpi)
+
 function(add_preload_test name check)
   add_test(NAME pmpi.${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/preload ${check} ${MPIEXEC_EXECUTABLE}
     $<TARGET_FILE:typeflat_pmpi> ${ARGN})
