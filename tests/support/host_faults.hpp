@@ -206,10 +206,12 @@ inline bool host_overlooks(Mistake mistake, const DataCall& call, int ranks) {
   const bool exchanges = host_exchanges({call, ranks});
   switch (mistake) {
     case WrongAccessMode:
+      if (host_io() == HostIo::Mpich && is_shared && call.has_request()) return true;
       return host_has_romio() ? !call.writes && is_shared && call.form != DataCall::Form::Blocking
-                              : exchanges && is_shared;
+                              : exchanges && (is_shared || call.form == DataCall::Form::Collective);
     case PointerOfSequentialFile: return !host_has_romio() && exchanges && call.writes;
     case SyncReadOnly: return host_may_refuse_sync(ranks);
+    case BadWhence: return host_io() == HostIo::Mpich && is_shared && ranks > 1;
     case SeekBeforeStart: return is_shared && ranks > 1;
     case NegativeByteOffset: return host_has_romio();
     case NegativeFiletype: return host_io() == HostIo::OpenMpiRomio;
