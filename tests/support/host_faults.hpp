@@ -26,12 +26,6 @@ inline HostIo host_io() {
 
 inline bool host_has_romio() { return host_io() != HostIo::Ompio; }
 
-#if defined(OPEN_MPI) && OMPI_MAJOR_VERSION < 5
-constexpr bool host_shrinks_long = false;
-#else
-constexpr bool host_shrinks_long = true;
-#endif
-
 // Datatypes.
 
 /// Open MPI 5 rounds the distance between complex numbers down to a multiple of their size, however the type
@@ -121,8 +115,9 @@ inline bool host_exchanges(const FileAccess& access) {
 inline bool host_breaks_on(const FileAccess& access) {
   using enum DataCall::Form;
   const bool reads_past_end = !access.writes && access.passes_end;
-  // Where a long shrinks, the hosts still move the native number of bytes, half of them uninitialised.
-  if (access.is_external32 && access.has_longs && host_shrinks_long) return true;
+  // A long shrinks to 4 bytes. ROMIO still stores 8, half of them uninitialised; OMPIO reports half the
+  // count.
+  if (access.is_external32 && access.has_longs) return true;
   // OMPIO retries an asynchronous read for ever.
   if (!host_has_romio() && reads_past_end && (access.has_request() || access.form == Split)) return true;
   // Its exchange takes dense data to begin where its buffer does.
