@@ -111,7 +111,7 @@ Route choose_route(Flow flow, const Overview& overview, const Settings& settings
   // them.
   const bool is_hidden = flow == Write && settings.is_local && !is_small;
   const double moving = real(bytes) * network.byte / (is_hidden ? ranks : 1);
-  const double direct = direct_cost(flow, overview, settings);
+  const double direct = thresholds::most_of_direct * direct_cost(flow, overview, settings);
   // Local reads run side by side, so a wait is lost on every rank.
   const double waiters = flow == Read && settings.is_local ? ranks : 1;
   if (is_small) {

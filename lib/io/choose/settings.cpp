@@ -32,12 +32,12 @@ void size_buffers(Settings& settings, const Hints& hints, const FileSystem& file
                              thresholds::largest_window);
   settings.window = settings.storage.window;
   if (hints.cb_buffer_size > 0) {
-    const int64_t part = std::clamp<int64_t>(hints.cb_buffer_size / thresholds::windows_in_buffer, 1,
-                                             thresholds::largest_window);
+    const int64_t budget = std::min(hints.cb_buffer_size, thresholds::largest_window);
+    const auto part = static_cast<int64_t>(std::bit_floor(as_size(budget / thresholds::windows_in_buffer)));
     // A page cache gains nothing from a window that leaves the processor's.
-    const int64_t window = static_cast<int64_t>(std::bit_floor(as_size(part)));
-    settings.window = settings.is_local ? std::min(window, settings.window) : window;
-    settings.most_staged = std::min(std::max(hints.cb_buffer_size, settings.window), thresholds::most_staged);
+    settings.window = std::max(std::min(budget, settings.window), settings.is_local ? 0 : part);
+    settings.overlaps_rounds = part >= settings.window;
+    settings.most_staged = std::min(budget, thresholds::most_staged);
   }
   if (settings.stripe > 0 && settings.window > settings.stripe)
     settings.window -= settings.window % settings.stripe;
@@ -83,7 +83,7 @@ Hints in_force(const Hints& hints, const Settings& settings) {
   // What was found out about this file must not be taken as a promise about another.
   Hints used = hints;
   used.cb_nodes = settings.aggregators;
-  used.cb_buffer_size = first_set({hints.cb_buffer_size, settings.window * thresholds::windows_in_buffer});
+  used.cb_buffer_size = settings.overlaps_rounds ? first_set({hints.cb_buffer_size, settings.window * thresholds::windows_in_buffer}) : settings.window;
   used.striping_unit = settings.stripe;
   used.romio_aggregators_per_node = first_set({hints.romio_aggregators_per_node, INT32_MAX});
   used.romio_cb_read = settings.exchange[Read];

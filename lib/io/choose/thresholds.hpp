@@ -63,12 +63,14 @@ inline constexpr int64_t page_size = 4 * kibi;
 inline constexpr int aggregators_per_node = 4;
 /// The reductions' worth of waiting with which a two-phase call is planned and ended.
 inline constexpr int steps_of_two_phase = 6;
+/// Direct calls run side by side, which the costs leave out. An exchange must promise this part of their time.
+inline constexpr double most_of_direct = 0.9;
 /// The most data that one rank collects by itself, without a plan.
 inline constexpr int64_t most_gathered = 256 * kibi;
 /// Beyond this many requests for each byte, an aggregator would only pass on the same data again.
 inline constexpr int64_t most_copies_exchanged = 2;
 
-/// A two-phase call holds up to five windows, and `cb_buffer_size` is for this many.
+/// Rounds overlap only where `cb_buffer_size` has room for this many windows.
 inline constexpr int64_t windows_in_buffer = 4;
 inline constexpr int64_t largest_window = 1024 * mebi;
 /// What a transpose may stage, so that it uses whole cache lines, and the most columns that it takes at once.

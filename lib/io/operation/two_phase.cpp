@@ -18,7 +18,8 @@ TwoPhase::TwoPhase(Channel& channel, Flow flow, Request& request, Schedule sched
       windows_(channel, manners, report),
       report_(report),
       failure_(failure),
-      is_known_dense_(plan.is_dense) {
+      is_known_dense_(plan.is_dense),
+      overlaps_rounds_(channel.settings.overlaps_rounds) {
   const Stretch& file = request.file();
   if (!file.empty()) in_place_ = request.memory().in_place();
   const int64_t own_domain = schedule_.domain_of(group_.rank()).value_or(-1);
@@ -32,17 +33,18 @@ TwoPhase::TwoPhase(Channel& channel, Flow flow, Request& request, Schedule sched
   }
 
   const int64_t window = channel.settings.window;
-  const int64_t served = largest_round(sources_);
+  const int64_t served = measure(sources_).largest_round;
   fits_ = served <= std::max(thresholds::most_copies_exchanged * window, thresholds::most_gathered);
   if (!fits_) return;
-  // A client with more than a window to pack in one round sends it in several batches.
-  const int64_t own = in_place_ != nullptr ? 0 : std::min(largest_round(targets_), window);
+  // A client with more than this to pack in one round sends it in several batches.
+  const Sizes packed = in_place_ != nullptr ? Sizes() : measure(targets_);
+  const int64_t own = std::clamp(overlaps_rounds_ ? window : 0, packed.largest_share, packed.largest_round);
   const auto reserve = [](Batch& batch, int64_t bytes, std::size_t messages) {
     batch.buffer.make_room(bytes);
     batch.shares.reserve(messages);
     batch.requests.reserve(messages);
   };
-  for (Round& round : rounds_) {
+  for (Round& round : std::span(rounds_).first(overlaps_rounds_ ? 2 : 1)) {
     reserve(round.served, served, sources_.size());
     reserve(round.own, own, targets_.size());
   }
@@ -71,14 +73,18 @@ int64_t TwoPhase::next_round(const std::vector<Stream>& streams) {
   return streams.empty() ? never : std::ranges::min(streams, {}, &Stream::round).round;
 }
 
-int64_t TwoPhase::largest_round(std::vector<Stream> streams) const {
-  int64_t largest = 0;
+TwoPhase::Sizes TwoPhase::measure(std::vector<Stream> streams) const {
+  Sizes sizes;
   for (int64_t round = 0; (round = next_round(streams)) != never;) {
     int64_t bytes = 0;
-    for (Stream& stream : streams) bytes += stream.round == round ? take(stream).size() : 0;
-    largest = std::max(largest, bytes);
+    for (Stream& stream : streams) {
+      const int64_t share = stream.round == round ? take(stream).size() : 0;
+      sizes.largest_share = std::max(sizes.largest_share, share);
+      bytes += share;
+    }
+    sizes.largest_round = std::max(sizes.largest_round, bytes);
   }
-  return largest;
+  return sizes;
 }
 
 // A short message tells its receiver that the file ends there, or that the sender has failed.
@@ -192,7 +198,7 @@ bool TwoPhase::advance() {
     start_serving(rounds_[turn_].served, round);
     start_own(rounds_[turn_].own, round);
   }
-  turn_ = 1 - turn_;
+  if (overlaps_rounds_) turn_ = 1 - turn_;
   finish(rounds_[turn_]);
   if (round != never) return true;
   for (Round& last : rounds_) {

@@ -36,6 +36,10 @@ class TwoPhase {
     std::vector<MPI_Request> requests;  ///< One for each share; null for this rank's own.
     SpareBuffer buffer;
   };
+  struct Sizes {
+    int64_t largest_round = 0;
+    int64_t largest_share = 0;
+  };
   struct Round {
     Batch served;  ///< As an aggregator.
     Batch own;     ///< As a client.
@@ -45,7 +49,7 @@ class TwoPhase {
   void find_round(Stream& stream) const;
   Stretch take(Stream& stream) const;
   static int64_t next_round(const std::vector<Stream>& streams);
-  [[nodiscard]] int64_t largest_round(std::vector<Stream> streams) const;
+  [[nodiscard]] Sizes measure(std::vector<Stream> streams) const;
 
   MPI_Request post(const Share& share, int rank, bool sends);
   /// Shortens each received share to what came. Returns whether all are whole.
@@ -65,6 +69,7 @@ class TwoPhase {
   IoReport& report_;
   Failure& failure_;
   bool is_known_dense_;
+  bool overlaps_rounds_;
   bool fits_ = true;
   std::byte* in_place_ = nullptr;
 
