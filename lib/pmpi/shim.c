@@ -164,8 +164,10 @@ static bool is_first_rank(void) {
 }
 
 static void* find_next(const char* name) {
-  void* const next = dlsym(RTLD_NEXT, name);
-  return next != NULL ? next : find_from(object_of(&engine)->l_next, name);
+  void* next = dlsym(RTLD_NEXT, name);
+  if (next == NULL) next = find_from(object_of(&engine)->l_next, name);
+  // A program that loads this library itself has loaded its MPI before.
+  return next != NULL ? next : find_from(object_of(find_from(_r_debug.r_map, probe)), name);
 }
 
 static void explain_absence(const void* mpi) {

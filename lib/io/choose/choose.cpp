@@ -26,32 +26,30 @@ double mapping(const Load& load, int64_t windows, const StorageModel& storage) {
   const int64_t pages =
       std::min((load.span / thresholds::page_size) + 1, load.runs + (load.bytes / thresholds::page_size));
   return (real(windows) * (thresholds::mapping_cost + storage.call[Write])) +
-         (real(pages) * thresholds::mapped_page_cost) + (real(load.runs) * thresholds::mapped_run_cost);
+         (real(pages) * thresholds::mapped_page_cost) + (real(load.runs) * thresholds::mapped_run_cost) + (real(load.bytes) * storage.byte[Write]);
 }
 
 /// For a load that `ranks` ranks move in separate calls.
-Choice cheapest(Flow flow, const Load& load, int64_t ranks, int64_t widest_sieve, const Settings& settings) {
-  Choice best{Method::ByRun, by_run(flow, load, settings.storage)};
-  if (load.runs <= ranks) return best;
-  const auto consider = [&](Method method, double nanoseconds) {
-    if (nanoseconds < best.nanoseconds) best = {method, nanoseconds};
-  };
+Estimates estimate_for(int64_t ranks, Flow flow, const Load& load, int64_t widest_sieve, const Settings& settings) {
+  Estimates estimates;
+  estimates.nanoseconds[ByRun] = by_run(flow, load, settings.storage);
+  if (load.runs <= ranks) return estimates;
   const int64_t windows = std::max(divide_up(load.span, settings.window), ranks);
-  const bool may_sieve =
-      settings.sieve[flow] != Hints::Disable && (flow == Read || load.span / load.runs <= widest_sieve);
-  if (may_sieve) {
-    const double nanoseconds = sieving(flow, load, windows, settings.storage);
-    if (settings.sieve[flow] == Hints::Enable) return {Method::Sieve, nanoseconds};
-    consider(Method::Sieve, nanoseconds);
+  const int64_t stride = load.span / load.runs;
+  const bool is_allowed = settings.sieve[flow] != Hints::Disable && (flow == Read || stride <= widest_sieve);
+  const bool has_small_gaps = (load.span - load.bytes) / load.runs < 2 * settings.storage.large_gap;
+  if (is_allowed && has_small_gaps) {
+    estimates.nanoseconds[Sieve] = sieving(flow, load, windows, settings.storage);
+    if (settings.sieve[flow] == Hints::Enable) return estimates.without(ByRun);
   }
-  if (flow == Write && settings.may_map) consider(Method::Map, mapping(load, windows, settings.storage));
-  return best;
+  if (flow == Write && settings.may_map) estimates.nanoseconds[Map] = mapping(load, windows, settings.storage);
+  return estimates;
 }
 
 double direct_cost(Flow flow, const Overview& overview, const Settings& settings) {
   const Load load{overview.bytes.value, overview.runs.value, overview.spans.value};
   const bool locks = flow == Write && overview.has_gaps_in_a_request();
-  return cheapest(flow, load, overview.holders.value, settings.widest_sieve_together, settings).nanoseconds +
+  return estimate_for(overview.holders.value, flow, load, settings.widest_sieve_together, settings).least() +
          (locks ? real(overview.holders.value) * locking(settings.storage) : 0);
 }
 
@@ -70,21 +68,19 @@ double merged_cost(Flow flow, const Overview& overview, int64_t aggregators, con
     if (!settings.is_local)
       load.runs = divide_up(load.runs, overview.spans.value / std::max<int64_t>(load.span, 1));
   }
-  return cheapest(flow, load, aggregators, settings.widest_sieve_together, settings).nanoseconds +
+  return estimate_for(aggregators, flow, load, settings.widest_sieve_together, settings).least() +
          (flow == Write ? real(aggregators) * locking(storage) : 0);
 }
 
 }  // namespace
 
-Choice choose_method(Flow flow, const Load& load, int64_t widest_sieve, const Settings& settings) {
-  return cheapest(flow, load, 1, widest_sieve, settings);
+Estimates estimate(Flow flow, const Load& load, int64_t widest_sieve, const Settings& settings) {
+  return estimate_for(1, flow, load, widest_sieve, settings);
 }
 
 int64_t most_runs_written_singly(const Load& load, int64_t widest_sieve, const Settings& settings) {
-  const Choice choice = choose_method(Write, load, widest_sieve, settings);
-  if (choice.method == Method::ByRun) return load.runs;
-  const double for_calls = choice.nanoseconds - by_run(Write, {load.bytes, 0}, settings.storage);
-  return std::max<int64_t>(static_cast<int64_t>(for_calls / settings.storage.call[Write]), 1);
+  const double otherwise = estimate(Write, load, widest_sieve, settings).without(ByRun).least();
+  return static_cast<int64_t>(std::min(otherwise / settings.storage.call[Write], real(load.runs))) + 1;
 }
 
 bool seems_cold(const Load& load, std::chrono::nanoseconds taken, const Settings& settings) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <limits>
+
 #include "overview.hpp"
 #include "settings.hpp"
 
@@ -22,21 +24,34 @@ struct Load {
   int64_t span = 0;
 };
 
-enum class Method : std::uint8_t {
+enum Method : std::uint8_t {
   ByRun,  ///< One call a run.
   Sieve,  ///< The whole span is read, and for a write then changed and written back.
   Map,    ///< An exact write through a mapping.
 };
+inline constexpr std::size_t methods = 3;
 
-struct Choice {
-  Method method = Method::ByRun;
-  double nanoseconds = 0;
+/// What each method would take. One that is not allowed takes forever.
+struct Estimates {
+  static constexpr double forever = std::numeric_limits<double>::infinity();
+  std::array<double, methods> nanoseconds{forever, forever, forever};
+
+  double operator[](Method method) const { return nanoseconds[method]; }
+  [[nodiscard]] Method cheapest() const {
+    return static_cast<Method>(std::ranges::min_element(nanoseconds) - nanoseconds.begin());
+  }
+  [[nodiscard]] double least() const { return std::ranges::min(nanoseconds); }
+  [[nodiscard]] Estimates without(Method method) const {
+    Estimates rest = *this;
+    rest.nanoseconds[method] = forever;
+    return rest;
+  }
 };
 
-/// A write rewrites gaps only if its runs are at most `widest_sieve` apart.
-Choice choose_method(Flow flow, const Load& load, int64_t widest_sieve, const Settings& settings);
+/// For one window. A write rewrites gaps only if its runs are at most `widest_sieve` apart.
+Estimates estimate(Flow flow, const Load& load, int64_t widest_sieve, const Settings& settings);
 
-/// The most runs in `load`'s span for which one write each is still the cheapest way.
+/// The most runs in `load`'s span for which one write each could be the cheapest way.
 int64_t most_runs_written_singly(const Load& load, int64_t widest_sieve, const Settings& settings);
 
 /// Whether reading `load` run by run took so long that its pages cannot have been in the page cache.

@@ -33,12 +33,12 @@ inline constexpr int64_t kibi = 1024;
 inline constexpr int64_t mebi = kibi * kibi;
 
 /// A page cache. Its window stays in a core's second-level cache.
-inline constexpr StorageModel local_storage{.call = {350, 1500},
-                                            .byte = {0.06, 0.15},
+inline constexpr StorageModel local_storage{.call = {600, 2500},
+                                            .byte = {0.05, 0.1},
                                             .lock = 300,
                                             .settle = 0,
                                             .window = 256 * kibi,
-                                            .large_gap = 16 * kibi,
+                                            .large_gap = 32 * kibi,
                                             .least_domain = 64 * kibi};
 /// A server. Its window is a few of the usual stripes.
 inline constexpr StorageModel remote_storage{.call = {100e3, 100e3},
@@ -49,15 +49,25 @@ inline constexpr StorageModel remote_storage{.call = {100e3, 100e3},
                                              .large_gap = 64 * kibi,
                                              .least_domain = 256 * kibi};
 
-inline constexpr NetworkModel within_node{.message = 700, .byte = 0.15};
+inline constexpr NetworkModel within_node{.message = 500, .byte = 0.1};
 inline constexpr NetworkModel between_nodes{.message = 15e3, .byte = 0.6};
 
 /// Nanoseconds for an exact write through a mapping: for the mapping, each page that it touches, and each
 /// run.
 inline constexpr double mapping_cost = 4000;
-inline constexpr double mapped_page_cost = 6000;
+inline constexpr double mapped_page_cost = 3000;
 inline constexpr double mapped_run_cost = 35;
 inline constexpr int64_t page_size = 4 * kibi;
+
+/// On a page cache, windows of at least this span are timed, and a part of their time goes to trying the method
+/// that seems next best. A trial counts as losing at least a part of a window, and may lose a few.
+inline constexpr int64_t least_timed = 64 * kibi;
+inline constexpr double part_spent_on_trials = 0.03;
+inline constexpr double least_cost_of_trial = 0.1;
+inline constexpr double dearest_trial = 4;
+
+/// Before at least this much without gaps is written, ext4 is asked to allocate it, which it does faster at once.
+inline constexpr int64_t least_reserved = 256 * kibi;
 
 /// Off a local file system, where one rank seldom fills a node's link.
 inline constexpr int aggregators_per_node = 4;

@@ -1,10 +1,13 @@
 #include <fcntl.h>
+#include <linux/fs.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
 #include <filesystem>
 
+#include "choose/thresholds.hpp"
 #include "driver.hpp"
 #include "mapped_write.hpp"
 
@@ -32,9 +35,10 @@ class Descriptor final : public Driver {
     int error = try_to_open(amode);
     if (error == ENOENT && exists_after_all(path_)) error = try_to_open(amode);
     if (error != 0) fail_as_system(error, "open", path_);
-    const struct statx status = inquire(AT_STATX_DONT_SYNC, STATX_TYPE | STATX_INO, "open");
+    const struct statx status = inquire(AT_STATX_DONT_SYNC, STATX_TYPE | STATX_INO | STATX_SIZE, "open");
     if (S_ISDIR(status.stx_mode)) fail_as_system(EISDIR, "open", path_);
     identity_ = identity_of(status);
+    first_size_ = static_cast<int64_t>(status.stx_size);
     is_regular_ = S_ISREG(status.stx_mode);
     file_system_ = is_regular_ ? file_system_of(number_, identity_.device, status.stx_blksize)
                                : FileSystem{.writes_behind = false, .caches_reads = false};
@@ -65,6 +69,13 @@ class Descriptor final : public Driver {
 
   bool write_mapped(std::span<const Share> shares, Range hull) override {
     return file_system_.is_local && store_through_mapping(number_, shares, hull);
+  }
+  void reserve(Range range) override {
+    if (!file_system_.is_local || range.upper - std::max(range.lower, first_size_) < thresholds::least_reserved) return;
+    // Only ext4 has this flag, also under an overlay. The write reports any failure.
+    int flags = 0;
+    if (ioctl(number_, FS_IOC_GETFLAGS, &flags) == 0 && (flags & FS_EXTENT_FL) != 0)
+      fallocate(number_, FALLOC_FL_KEEP_SIZE, range.lower, range.size());
   }
   void read_ahead(Range range) override {
     posix_fadvise(number_, range.lower, range.size(), POSIX_FADV_WILLNEED);
@@ -176,6 +187,7 @@ class Descriptor final : public Driver {
   std::string path_;
   std::vector<fs::path> names_;  ///< Under which it may be deleted.
   int number_ = -1;
+  int64_t first_size_ = 0;
   int access_ = O_RDONLY;
   bool is_regular_ = false;
   FileIdentity identity_;

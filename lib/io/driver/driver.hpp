@@ -41,6 +41,8 @@ class Driver {
   /// Stores shares that lie within `hull`, and within the file, through a mapping. Returns false if it could
   /// not store them all.
   virtual bool write_mapped(std::span<const Share> /*shares*/, Range /*hull*/) { return false; }
+  /// Tells of a range that is about to be written in full.
+  virtual void reserve(Range /*range*/) {}
   /// Starts fetching what will be read soon.
   virtual void read_ahead(Range /*range*/) {}
 

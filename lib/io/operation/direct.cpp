@@ -165,6 +165,7 @@ int64_t move_directly(Channel& channel, Flow flow, Request& request, Manners man
   std::byte* const run = request.memory().in_place();
   if (flow == Read && run != nullptr && !manners.has_gaps)
     return channel.storage.read(hull.lower, run, hull.size(), report);
+  if (flow == Write && !manners.has_gaps) channel.storage.driver().reserve(hull);
   return Direct(channel, flow, manners, report).move(file, request.memory());
 }
 

@@ -139,6 +139,10 @@ Operation::Stage Operation::plan() {
   });
   const bool fits = agree(All{two_phase_ && two_phase_->fits()}).value;
   channel_.plan = std::move(plan);
+  if (const auto own = schedule.domain_of(channel_.group.rank()); fits && own && flow_ == Write && !manners.has_gaps) {
+    const Range domain = schedule.domain(*own);
+    channel_.storage.driver().reserve({std::max(domain.lower, schedule.lower()), domain.upper});
+  }
   if (fits) return Stage::Rounds;
   report_.path = IoPath::Direct;
   return Stage::Direct;

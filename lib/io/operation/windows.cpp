@@ -1,25 +1,45 @@
 #include "windows.hpp"
 
+#include "choose/experience.hpp"
 #include "stopwatch.hpp"
 
 namespace typeflat::detail {
 namespace {
 
+using Clock = std::chrono::steady_clock;
+
 bool is_one_run(std::span<const Share> shares, const Hull& hull) {
   return shares.size() == 1 && hull.runs == 1;
 }
 
+thread_local Experience experience;
+
 }  // namespace
+
+// Looking for clusters costs about as much as a call to the page cache.
+bool Windows::is_sparse(const Hull& hull) const {
+  return settings_.is_local && (hull.range.size() - hull.bytes) / hull.runs >= 2 * settings_.storage.large_gap;
+}
+
+/// Calls `move(method)`, which returns whether it could use that method.
+template <class Move>
+void Windows::move_cheaply(Flow flow, const Estimates& estimates, const Hull& hull, Move move) {
+  const bool has_choice = estimates.without(estimates.cheapest()).least() != Estimates::forever;
+  if (!has_choice || !settings_.is_local || hull.range.size() < thresholds::least_timed) {
+    move(estimates.cheapest());
+    return;
+  }
+  const Method method = experience.pick(flow, estimates);
+  const Clock::time_point start = Clock::now();
+  if (!move(method)) return;
+  experience.note(flow, method, estimates[method], std::chrono::duration<double, std::nano>(Clock::now() - start).count());
+}
 
 /// Calls `visit(shares, hull)` on the parts between large gaps.
 template <class Visit>
-void Windows::for_each_cluster(Flow flow, std::span<const Share> shares, const Hull& hull, Visit visit) {
+void Windows::for_each_cluster(std::span<const Share> shares, const Hull& hull, Visit visit) {
   const int64_t gap = settings_.storage.large_gap;
-  // Looking for clusters costs about as much as a call to the page cache.
-  const bool goes_by_run =
-      settings_.is_local &&
-      choose_method(flow, hull.load(), manners_.widest_sieve, settings_).method == Method::ByRun;
-  if (goes_by_run || first_large_gap(shares, hull, gap) == hull.range.upper) return visit(shares, hull);
+  if (is_sparse(hull) || first_large_gap(shares, hull, gap) == hull.range.upper) return visit(shares, hull);
   std::vector<Share> rest(shares.begin(), shares.end());
   std::vector<Share> cluster;
   while (!rest.empty()) {
@@ -66,7 +86,7 @@ int64_t Windows::write(std::span<const Share> shares, bool is_known_dense) {
     if (is_dense) {
       write_whole(shares, hull);
     } else {
-      for_each_cluster(Write, shares, hull, [&](std::span<const Share> cluster, const Hull& own) {
+      for_each_cluster(shares, hull, [&](std::span<const Share> cluster, const Hull& own) {
         is_dense = write_cluster(cluster, own) && own.range.size() == hull.range.size();
       });
     }
@@ -92,14 +112,23 @@ bool Windows::write_cluster(std::span<const Share> shares, const Hull& hull) {
     write_whole(shares, hull);
     return true;
   }
-  const Choice exact = choose_method(Write, load, 0, settings_);
-  const Choice best = choose_method(Write, load, manners_.widest_sieve, settings_);
-  if (best.method == Method::Sieve && rewrite(shares, hull, exact.nanoseconds - best.nanoseconds))
+  Estimates estimates = estimate(Write, load, manners_.widest_sieve, settings_);
+  if (is_sparse(hull)) estimates = estimate(Write, load, 0, settings_);
+  move_cheaply(Write, estimates, hull, [&](Method method) {
+    if (method != Sieve) return write_exactly(method, shares, hull);
+    const Estimates exact = estimate(Write, load, 0, settings_);
+    if (rewrite(shares, hull, exact.least() - estimates[Sieve])) return true;
+    write_exactly(exact.cheapest(), shares, hull);
     return false;
-  if (!exact_) exact_ = locks_.for_exact(locked_);
-  if (exact.method != Method::Map || !storage_.write_mapped(shares, hull.range, report_))
-    write_by_run(shares, hull);
+  });
   return false;
+}
+
+bool Windows::write_exactly(Method method, std::span<const Share> shares, const Hull& hull) {
+  if (!exact_) exact_ = locks_.for_exact(locked_);
+  if (method == Map && storage_.write_mapped(shares, hull.range, report_)) return true;
+  write_by_run(shares, hull);
+  return method == ByRun;
 }
 
 bool Windows::rewrite(std::span<const Share> shares, const Hull& hull, double nanoseconds_saved) {
@@ -134,7 +163,7 @@ void Windows::read(std::span<Share> shares) {
   const Hull hull(shares);
   int64_t end = INT64_MAX;
   met_cold_runs_ = false;
-  for_each_cluster(Read, shares, hull, [&](std::span<const Share> cluster, const Hull& own) {
+  for_each_cluster(shares, hull, [&](std::span<const Share> cluster, const Hull& own) {
     if (end == INT64_MAX) end = read_cluster(cluster, own);
   });
   if (end == INT64_MAX) return;
@@ -144,11 +173,20 @@ void Windows::read(std::span<Share> shares) {
 int64_t Windows::read_cluster(std::span<const Share> shares, const Hull& hull) {
   // Requests that fill their span are no sieving, whatever the hints say of that.
   const bool is_filled = shares.size() > 1 && hull.bytes >= hull.range.size();
-  if (!is_filled && choose_method(Read, hull.load(), 0, settings_).method == Method::ByRun) {
-    int64_t end = INT64_MAX;
-    for (const Share& share : shares) end = std::min(end, read_by_run(share));
-    return end;
-  }
+  if (is_filled) return read_by_sieve(shares, hull);
+  int64_t end = INT64_MAX;
+  move_cheaply(Read, estimate(Read, hull.load(), 0, settings_), hull, [&](Method method) {
+    if (method == Sieve) {
+      end = read_by_sieve(shares, hull);
+    } else {
+      for (const Share& share : shares) end = std::min(end, read_by_run(share));
+    }
+    return end == INT64_MAX;
+  });
+  return end;
+}
+
+int64_t Windows::read_by_sieve(std::span<const Share> shares, const Hull& hull) {
   std::byte* const window = window_.make_room(hull.range.size());
   const int64_t end = hull.range.lower + storage_.read(hull.range.lower, window, hull.range.size(), report_);
   const Stopwatch watch(report_.copy_seconds);
@@ -157,7 +195,6 @@ int64_t Windows::read_cluster(std::span<const Share> shares, const Hull& hull) {
 }
 
 int64_t Windows::read_by_run(const Share& share) {
-  using Clock = std::chrono::steady_clock;
   const Clock::time_point start = Clock::now();
   int64_t end = INT64_MAX;
   int64_t runs = 0;

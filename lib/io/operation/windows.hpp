@@ -38,8 +38,12 @@ class Windows {
   [[nodiscard]] bool met_cold_runs() const { return met_cold_runs_; }
 
  private:
+  /// Whether the runs are so far apart that they go one by one, however they cluster.
+  [[nodiscard]] bool is_sparse(const Hull& hull) const;
+  template <class Move>
+  void move_cheaply(Flow flow, const Estimates& estimates, const Hull& hull, Move move);
   template <class Visit>
-  void for_each_cluster(Flow flow, std::span<const Share> shares, const Hull& hull, Visit visit);
+  void for_each_cluster(std::span<const Share> shares, const Hull& hull, Visit visit);
   /// Runs `store`, which stores to no byte outside the request.
   template <class Store>
   void exactly(Range range, Store store);
@@ -50,10 +54,13 @@ class Windows {
   /// Returns whether the shares leave no gap.
   bool write_cluster(std::span<const Share> shares, const Hull& hull);
   bool rewrite(std::span<const Share> shares, const Hull& hull, double nanoseconds_saved);
+  /// Returns whether it could use `method`.
+  bool write_exactly(Method method, std::span<const Share> shares, const Hull& hull);
   void write_by_run(std::span<const Share> shares, const Hull& hull);
 
   /// These return the offset at which the file was found to end, or `INT64_MAX`.
   int64_t read_cluster(std::span<const Share> shares, const Hull& hull);
+  int64_t read_by_sieve(std::span<const Share> shares, const Hull& hull);
   int64_t read_by_run(const Share& share);
 
   Storage& storage_;
