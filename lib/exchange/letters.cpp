@@ -7,7 +7,7 @@ Letter open_letter(MPI_Message message, const MPI_Status& status, Failure& failu
   int size = 0;
   MPI_Get_count(&status, MPI_BYTE, &size);
   Letter letter{status.MPI_SOURCE, {}};
-  failure.attempt([&] { letter.bytes.resize(as_size(size)); });
+  failure.attempt_anyway([&] { letter.bytes.resize(as_size(size)); });
   const int code = MPI_Mrecv(letter.bytes.data(), static_cast<int>(letter.bytes.size()), MPI_BYTE, &message,
                              MPI_STATUS_IGNORE);
   failure.attempt([&] { check(code, "MPI_Mrecv"); });

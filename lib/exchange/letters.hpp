@@ -10,7 +10,7 @@ struct Letter {
   std::vector<std::byte> bytes;
 };
 
-/// Waits for a letter from `rank`. After a failure it is thrown away, so that its sender can go on.
+/// Waits for a letter from `rank`. It is taken after a failure too, so that its sender can go on.
 Letter receive_letter(const Group& group, int rank, int tag, Failure& failure);
 
 /// Collective: delivers letters when no rank knows who writes to it, with no message between ranks that have

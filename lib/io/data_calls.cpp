@@ -150,6 +150,8 @@ Transferred OpenFile::transfer(const Call& call, const void* buffer, int64_t cou
     }
   } catch (...) {
     if (call.pointer == Pointer::Individual) pointers_.individual -= positions.size();
+    // The failure may be this rank's alone, and the others have moved on.
+    if (call.is_ordered() && !quirks_.is_strict) pointers_.set_shared(turn.counted, turn.end);
     throw;
   }
   if (call.is_ordered()) pointers_.set_shared(turn.counted, turn.end);

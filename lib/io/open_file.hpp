@@ -45,8 +45,9 @@ class OpenFile {
   [[nodiscard]] const Quirks& quirks() const { return quirks_; }
   [[nodiscard]] int amode() const { return surroundings_.amode; }
   [[nodiscard]] bool has_mode(int flags) const { return (amode() & flags) != 0; }
-  /// Makes this rank's writes visible, and returns a path that leads to the file now, for another opener.
-  [[nodiscard]] std::string hand_over() const;
+  /// Collective, before another opener takes over: makes all writes visible, gives up all locks, and returns
+  /// a path that leads to the file now.
+  [[nodiscard]] std::string hand_over();
 
   /// A `failure` of this rank is thrown as the call's own.
   void set_view(int64_t displacement, const AnyType& etype, const AnyType& filetype,

@@ -29,16 +29,16 @@ struct Findings {
   All is_coherent;
   All is_readable;
   Any caches_reads;
+  Any settles_each_call;
   Highest stripe{0};
-  auto fields() { return std::tie(is_local, is_coherent, is_readable, caches_reads, stripe); }
+  auto fields() {
+    return std::tie(is_local, is_coherent, is_readable, caches_reads, settles_each_call, stripe);
+  }
 
   static Findings of(const Driver& driver) {
     const FileSystem system = driver.file_system();
-    return {{system.is_local},
-            {system.is_coherent},
-            {driver.is_readable()},
-            {system.caches_reads},
-            {system.stripe}};
+    return {{system.is_local},     {system.is_coherent},       {driver.is_readable()},
+            {system.caches_reads}, {system.settles_each_call}, {system.stripe}};
   }
 };
 
@@ -98,8 +98,7 @@ OpenFile::OpenFile(MPI_Comm comm, const std::string& path, int amode, MPI_Info i
     if (!group_.is_root()) return;
     if (has_mode(MPI_MODE_APPEND)) opening.first_position.value = size();
     if (quirks_.has_shared_pointer)
-      opening.counter =
-          CounterPlace::choose(group_, neighbourhood.counters.get(), channel_->storage.driver());
+      opening.counter = CounterPlace::choose(group_, neighbourhood.counters.get());
   });
   try {
     opening = group_.agree(failure, opening);
@@ -123,13 +122,15 @@ OpenFile::OpenFile(MPI_Comm comm, const std::string& path, int amode, MPI_Info i
   surroundings_.file_system = {.is_local = found.is_local.value,
                                .is_coherent = found.is_coherent.value,
                                .caches_reads = found.caches_reads.value,
+                               .settles_each_call = found.settles_each_call.value,
                                .stripe = found.stripe.value};
   surroundings_.is_readable = found.is_readable.value;
   surroundings_.topology = std::move(neighbourhood.topology);
   channel_->settings = resolve(hints_, quirks_, surroundings_);
   if (quirks_.has_shared_pointer) {
     pointers_.count_with(make_counter(opening.counter, group_, std::move(neighbourhood.counters),
-                                      channel_->storage.driver(), !has_mode(MPI_MODE_RDONLY)));
+                                      channel_->storage.driver(), surroundings_.file_system,
+                                      !has_mode(MPI_MODE_RDONLY)));
   }
   pointers_.individual = opening.first_position.value;
   pointers_.set_shared(pointers_.counted(), opening.first_position.value);
@@ -165,10 +166,18 @@ void OpenFile::close() {
   failure.rethrow();
 }
 
-std::string OpenFile::hand_over() const {
-  channel_->storage.settle();
-  channel_->storage.distrust_cache();
-  return channel_->storage.driver().current_path();
+std::string OpenFile::hand_over() {
+  std::string path;
+  Failure failure;
+  failure.attempt([&] {
+    channel_->locks.withdraw();
+    channel_->storage.settle();
+    channel_->storage.distrust_cache();
+    path = channel_->storage.driver().current_path();
+  });
+  const Highest counted = group_.agree(failure, pointers_.counted());
+  pointers_.set_shared(counted, pointers_.shared(counted));
+  return path;
 }
 
 }  // namespace typeflat::detail

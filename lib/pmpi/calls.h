@@ -62,7 +62,7 @@
   X(File_sync, OnFile<sync_file, CallKind::Sync>{}) \
   X(File_set_view, set_view) \
   X(File_get_view, OnView<get_view>{}) \
-  X(File_set_info, OnView<set_info>{}) \
+  X(File_set_info, OnFile<set_info>{}) \
   X(File_get_info, OnView<get_info>{}) \
   X(File_get_size, OnView<get_size>{}) \
   X(File_seek, OnView<seek, CallKind::Seek>{}) \

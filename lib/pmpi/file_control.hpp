@@ -14,7 +14,10 @@ inline void get_handler(ServedFile& file, MPI_Errhandler* handler) {
   required("errhandler", handler) = file.handler.get();
 }
 
-inline void set_info(ServedFile& file, MPI_Info info) { file.open.set_info(info); }
+inline void set_info(ServedFile& file, MPI_Info info) {
+  file.open.set_info(info);
+  if (file.has_hosts_view && file.host) check(MPI_File_set_info(file.host->get(), info), "MPI_File_set_info");
+}
 inline void get_info(ServedFile& file, MPI_Info* info) { required("info_used", info) = file.open.get_info(); }
 
 inline void set_atomicity(ServedFile& file, int flag) {

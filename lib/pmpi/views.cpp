@@ -5,6 +5,20 @@
 namespace typeflat::pmpi {
 namespace {
 
+class OwnedInfo {
+ public:
+  explicit OwnedInfo(MPI_Info info) : info_(info) {}
+  OwnedInfo(OwnedInfo&& other) noexcept : info_(std::exchange(other.info_, MPI_INFO_NULL)) {}
+  OwnedInfo& operator=(OwnedInfo&&) = delete;
+  ~OwnedInfo() {
+    if (info_ != MPI_INFO_NULL) MPI_Info_free(&info_);
+  }
+  [[nodiscard]] MPI_Info get() const { return info_; }
+
+ private:
+  MPI_Info info_;
+};
+
 struct ViewArguments {
   MPI_Offset displacement;
   MPI_Datatype etype;
@@ -55,21 +69,29 @@ MPI_Offset resolved(ServedFile& file, MPI_Offset displacement) {
   return displacement == MPI_DISPLACEMENT_CURRENT ? current : displacement;
 }
 
+/// The hints in force. Where they forbid typeflat to rewrite gaps, they forbid the host too.
+OwnedInfo hints_for_host(const OpenFile& open) {
+  OwnedInfo info(open.get_info());
+  if (texts_in(info.get())["typeflat_exclusive"] == "disable")
+    MPI_Info_set(info.get(), "romio_ds_write", "disable");
+  return info;
+}
+
 /// Collective. Returns the host's code; a view that it refuses on any rank leaves the file as it was.
 int set_hosts_view(decltype(&PMPI_File_set_view) host, ServedFile& file, const ViewArguments& view) {
   OpenFile& open = file.open;
-  std::string path;
-  open.group().together([&] { path = open.hand_over(); });
+  open.set_info(view.info);
+  const std::string path = open.hand_over();
   if (!file.host) {
     constexpr int passed_on = MPI_MODE_RDONLY | MPI_MODE_RDWR | MPI_MODE_WRONLY;
     // ROMIO would take a colon in a folder's name for the end of a prefix.
     const bool needs_prefix = open.quirks().strips_prefixes && path.find(':') != std::string::npos;
     file.host.emplace(open.group().comm(), needs_prefix ? "ufs:" + path : path, open.amode() & passed_on,
-                      MPI_INFO_NULL);
+                      hints_for_host(open).get());
   }
   check(MPI_File_set_atomicity(file.host->get(), open.is_atomic() ? 1 : 0), "MPI_File_set_atomicity");
-  const int code =
-      host(file.host->get(), view.displacement, view.etype, view.filetype, view.representation, view.info);
+  const int code = host(file.host->get(), view.displacement, view.etype, view.filetype, view.representation,
+                        hints_for_host(open).get());
   if (open.group().agree({}, All{code == MPI_SUCCESS}).value) {
     file.has_hosts_view = true;
   } else if (code == MPI_SUCCESS) {

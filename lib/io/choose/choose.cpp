@@ -26,23 +26,26 @@ double mapping(const Load& load, int64_t windows, const StorageModel& storage) {
   const int64_t pages =
       std::min((load.span / thresholds::page_size) + 1, load.runs + (load.bytes / thresholds::page_size));
   return (real(windows) * (thresholds::mapping_cost + storage.call[Write])) +
-         (real(pages) * thresholds::mapped_page_cost) + (real(load.runs) * thresholds::mapped_run_cost) + (real(load.bytes) * storage.byte[Write]);
+         (real(pages) * thresholds::mapped_page_cost) + (real(load.runs) * thresholds::mapped_run_cost) +
+         (real(load.bytes) * storage.byte[Write]);
 }
 
 /// For a load that `ranks` ranks move in separate calls.
-Estimates estimate_for(int64_t ranks, Flow flow, const Load& load, int64_t widest_sieve, const Settings& settings) {
+Estimates estimate_for(int64_t ranks, Flow flow, const Load& load, int64_t widest_sieve,
+                       const Settings& settings) {
   Estimates estimates;
   estimates.nanoseconds[ByRun] = by_run(flow, load, settings.storage);
   if (load.runs <= ranks) return estimates;
   const int64_t windows = std::max(divide_up(load.span, settings.window), ranks);
-  const int64_t stride = load.span / load.runs;
+  const int64_t stride = divide_up(load.span, load.runs);
   const bool is_allowed = settings.sieve[flow] != Hints::Disable && (flow == Read || stride <= widest_sieve);
   const bool has_small_gaps = (load.span - load.bytes) / load.runs < 2 * settings.storage.large_gap;
   if (is_allowed && has_small_gaps) {
     estimates.nanoseconds[Sieve] = sieving(flow, load, windows, settings.storage);
     if (settings.sieve[flow] == Hints::Enable) return estimates.without(ByRun);
   }
-  if (flow == Write && settings.may_map) estimates.nanoseconds[Map] = mapping(load, windows, settings.storage);
+  if (flow == Write && settings.may_map)
+    estimates.nanoseconds[Map] = mapping(load, windows, settings.storage);
   return estimates;
 }
 

@@ -59,21 +59,23 @@ inline constexpr double mapped_page_cost = 3000;
 inline constexpr double mapped_run_cost = 35;
 inline constexpr int64_t page_size = 4 * kibi;
 
-/// On a page cache, windows of at least this span are timed, and a part of their time goes to trying the method
-/// that seems next best. A trial counts as losing at least a part of a window, and may lose a few.
+/// On a page cache, windows of at least this span are timed, and a part of their time goes to trying the
+/// method that seems next best. A trial counts as losing at least a part of a window, and may lose a few.
 inline constexpr int64_t least_timed = 64 * kibi;
 inline constexpr double part_spent_on_trials = 0.03;
 inline constexpr double least_cost_of_trial = 0.1;
 inline constexpr double dearest_trial = 4;
 
-/// Before at least this much without gaps is written, ext4 is asked to allocate it, which it does faster at once.
+/// Before at least this much without gaps is written, ext4 is asked to allocate it, which it does faster at
+/// once.
 inline constexpr int64_t least_reserved = 256 * kibi;
 
 /// Off a local file system, where one rank seldom fills a node's link.
 inline constexpr int aggregators_per_node = 4;
 /// The reductions' worth of waiting with which a two-phase call is planned and ended.
 inline constexpr int steps_of_two_phase = 6;
-/// Direct calls run side by side, which the costs leave out. An exchange must promise this part of their time.
+/// Direct calls run side by side, which the costs leave out. An exchange must promise this part of their
+/// time.
 inline constexpr double most_of_direct = 0.9;
 /// The most data that one rank collects by itself, without a plan.
 inline constexpr int64_t most_gathered = 256 * kibi;
@@ -108,6 +110,8 @@ inline constexpr int writes_after_giving_way = 32;
 /// most.
 inline constexpr double part_of_saving_waited = 0.25;
 inline constexpr std::chrono::seconds longest_wait_for_writers{1};
+/// An announcement is withdrawn once its handle has not written for this long, or at most twice that.
+inline constexpr std::chrono::milliseconds idle_before_withdrawal{250};
 /// How long a lock that the program may be keeping is waited for, once for each open file.
 inline constexpr std::chrono::milliseconds wait_for_program{500};
 inline constexpr std::chrono::microseconds first_pause{20};

@@ -71,7 +71,9 @@ class Descriptor final : public Driver {
     return file_system_.is_local && store_through_mapping(number_, shares, hull);
   }
   void reserve(Range range) override {
-    if (!file_system_.is_local || range.upper - std::max(range.lower, first_size_) < thresholds::least_reserved) return;
+    if (!file_system_.is_local ||
+        range.upper - std::max(range.lower, first_size_) < thresholds::least_reserved)
+      return;
     // Only ext4 has this flag, also under an overlay. The write reports any failure.
     int flags = 0;
     if (ioctl(number_, FS_IOC_GETFLAGS, &flags) == 0 && (flags & FS_EXTENT_FL) != 0)
@@ -92,8 +94,14 @@ class Descriptor final : public Driver {
     require(means_no_locks(errno), "locking");
     return Locking::Unsupported;
   }
-  std::optional<Range> find_lock(Lock kind, Range range) override { return query(F_OFD_GETLK, kind, range); }
-  bool is_locked_by_own_process(Lock kind, Range range) override { return !query(F_GETLK, kind, range); }
+  std::optional<HeldLock> find_lock(Lock kind, Range range) override {
+    const flock found = query(F_OFD_GETLK, kind, range);
+    if (found.l_type == F_UNLCK) return std::nullopt;
+    const bool is_endless = found.l_len == 0 || found.l_len > INT64_MAX - found.l_start;
+    // A server may give the number of a process on another node. The older query overlooks only this one's.
+    const bool is_own = found.l_pid == getpid() && query(F_GETLK, kind, range).l_type == F_UNLCK;
+    return HeldLock{{found.l_start, is_endless ? INT64_MAX : found.l_start + found.l_len}, is_own};
+  }
 
   int64_t size() override {
     if (!file_system_.is_local && is_regular_)
@@ -113,7 +121,10 @@ class Descriptor final : public Driver {
 
   // No client can tell the size and time of a file before its own writes are there.
   void settle() override { inquire(AT_STATX_FORCE_SYNC, STATX_SIZE | STATX_MTIME | STATX_CTIME, "write"); }
-  void sync() override { require(fsync(number_) == 0 || (!is_regular_ && errno == EINVAL), "sync"); }
+  void sync() override {
+    const bool has_nothing_to_flush = !is_regular_ || access_ == O_RDONLY;
+    require(fsync(number_) == 0 || (has_nothing_to_flush && (errno == EINVAL || errno == EROFS)), "sync");
+  }
   void forget_cached_data() override { posix_fadvise(number_, 0, 0, POSIX_FADV_DONTNEED); }
 
   void remove() override {
@@ -176,12 +187,10 @@ class Descriptor final : public Driver {
     request.l_len = range.upper == INT64_MAX ? 0 : range.size();
     return request;
   }
-  [[nodiscard]] std::optional<Range> query(int command, Lock kind, Range range) const {
+  [[nodiscard]] flock query(int command, Lock kind, Range range) const {
     flock found = request_for(kind, range);
     require(TEMP_FAILURE_RETRY(fcntl(number_, command, &found)) == 0, "a lock query");
-    if (found.l_type == F_UNLCK) return std::nullopt;
-    const bool is_endless = found.l_len == 0 || found.l_len > INT64_MAX - found.l_start;
-    return Range{found.l_start, is_endless ? INT64_MAX : found.l_start + found.l_len};
+    return found;
   }
 
   std::string path_;

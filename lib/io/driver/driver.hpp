@@ -14,6 +14,12 @@ enum class Lock : std::uint8_t { None, Shared, Exclusive };
 enum class Wait : std::uint8_t { No, Yes };
 enum class Locking : std::uint8_t { Done, Busy, Unsupported };
 
+struct HeldLock {
+  Range range;
+  /// Whether this process seems to have taken it as a whole, as `lockf` does, and not through a Driver.
+  bool is_of_this_process = false;
+};
+
 /// Tells files apart within one process.
 struct FileIdentity {
   std::uint64_t device = 0;
@@ -49,9 +55,7 @@ class Driver {
   /// Range locks belong to this Driver, not to a thread or process. `Lock::None` releases.
   virtual Locking lock(Lock /*kind*/, Range /*range*/, Wait /*wait*/) { return Locking::Unsupported; }
   /// Another's lock that keeps one of `kind` out of `range`.
-  virtual std::optional<Range> find_lock(Lock /*kind*/, Range /*range*/) { return std::nullopt; }
-  /// Whether all such locks are ones that this process took as a whole, as `lockf` does.
-  virtual bool is_locked_by_own_process(Lock /*kind*/, Range /*range*/) { return false; }
+  virtual std::optional<HeldLock> find_lock(Lock /*kind*/, Range /*range*/) { return std::nullopt; }
 
   virtual int64_t size() = 0;
   virtual void resize(int64_t size) = 0;

@@ -6,7 +6,7 @@
 // go with the process. Every release must keep to this layout, since jobs of different ones share files.
 namespace typeflat::detail::far_bytes {
 
-inline constexpr int64_t zone_size = int64_t{1} << 48;
+inline constexpr int64_t zone_size = int64_t{1} << 42;
 
 /// Locks on data end here.
 inline constexpr Range data{0, int64_t{1} << 62};

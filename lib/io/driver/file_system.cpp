@@ -1,15 +1,20 @@
 #include "file_system.hpp"
 
+#include <linux/limits.h>
 #include <sys/mman.h>
 #include <sys/sysmacros.h>
 #include <sys/vfs.h>
+#include <sys/xattr.h>
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <filesystem>
 #include <fstream>
 #include <map>
 #include <mutex>
+#include <optional>
+#include <utility>
 #include <vector>
 
 namespace typeflat::detail {
@@ -88,6 +93,22 @@ bool is_gluster_without_caches(const Mount& mount) {
   return !error;
 }
 
+/// Nothing for a layout of several components.
+std::optional<int64_t> lustre_stripe(int descriptor) {
+  struct Header {
+    std::uint32_t magic;
+    std::array<std::uint32_t, 5> pattern_and_object;
+    std::uint32_t stripe_size;
+  } header{};
+  constexpr std::array<std::uint32_t, 2> plain_layouts{0x0bd10bd0, 0x0bd30bd0};
+  std::vector<char> layout(XATTR_SIZE_MAX);
+  if (std::cmp_less(fgetxattr(descriptor, "lustre.lov", layout.data(), layout.size()), sizeof(header)))
+    return std::nullopt;
+  std::memcpy(&header, layout.data(), sizeof(header));
+  if (std::ranges::count(plain_layouts, header.magic) == 0) return std::nullopt;
+  return header.stripe_size;
+}
+
 FileSystem examine(const struct statfs& system, int descriptor, std::uint64_t device) {
   const auto is_mounted = [&](auto test) { return std::ranges::any_of(mounts_of(device), test); };
   constexpr FileSystem parallel{.is_coherent = true, .writes_behind = false, .caches_reads = false};
@@ -96,6 +117,7 @@ FileSystem examine(const struct statfs& system, int descriptor, std::uint64_t de
     case Gpfs: return parallel;
     case Lustre: {
       FileSystem lustre = parallel;
+      lustre.is_lustre = true;
       lustre.is_coherent = is_mounted([](const Mount& mount) { return mount.has("flock"); });
       return lustre;
     }
@@ -127,7 +149,7 @@ FileSystem file_system_of(int descriptor, std::uint64_t device, int64_t block_si
     known = examined.emplace(device, examine(system, descriptor, device)).first;
   }
   FileSystem system = known->second;
-  system.stripe = block_size;  // Lustre gives the file's stripe here, and GPFS its block.
+  system.stripe = system.is_lustre ? lustre_stripe(descriptor).value_or(block_size) : block_size;
   return system;
 }
 

@@ -16,6 +16,7 @@ struct FileSystem {
   bool caches_reads = true;
   /// NFS, where hosts flush and revalidate in every call, and programs rely on that.
   bool settles_each_call = false;
+  bool is_lustre = false;
   /// The unit in which it locks and places data, or 0.
   int64_t stripe = 0;
 

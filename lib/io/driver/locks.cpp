@@ -6,21 +6,10 @@
 #include "failure.hpp"
 #include "far_bytes.hpp"
 #include "token.hpp"
+#include "writers.hpp"
 
 namespace typeflat::detail {
 namespace {
-
-/// The handles of this process. Libraries keep one idle while they write through another.
-struct Handles {
-  std::mutex mutex;
-  std::vector<Locks*> all;
-};
-
-/// Never destroyed: files may be closed from handlers that run at exit.
-Handles& handles() {
-  static Handles& known = *new Handles();
-  return known;
-}
 
 Range lockable(Range range) {
   return {std::min(range.lower, far_bytes::data.upper - 1), std::min(range.upper, far_bytes::data.upper)};
@@ -71,44 +60,46 @@ void Locks::Hold::release() {
   failure.rethrow();
 }
 
-Locks::Locks(Storage& storage) : storage_(storage), driver_(storage.driver()) {
-  const std::lock_guard guard(handles().mutex);
-  handles().all.push_back(this);
-}
+Locks::Locks(Storage& storage) : storage_(storage), driver_(storage.driver()) { writers::add(*this); }
 
 Locks::~Locks() { leave_to_close(); }
 
-void Locks::leave_to_close() {
-  const std::lock_guard guard(handles().mutex);
-  std::erase(handles().all, this);
+void Locks::leave_to_close() { writers::remove(*this); }
+
+Locking Locks::request(Lock kind, Range range, Wait wait) {
+  const Locking locking = has_locks_ ? driver_.lock(kind, range, wait) : Locking::Unsupported;
+  // Others may be rewriting by now, so going on without locks is not safe.
+  if (locking == Locking::Unsupported && has_locked_)
+    fail(ErrorClass::Io, "the file system has stopped granting locks");
+  has_locks_ = locking != Locking::Unsupported;
+  has_locked_ = has_locked_ || locking == Locking::Done;
+  return locking;
 }
 
-bool Locks::acquire(Lock kind, Range range, bool waits_for_program) {
-  // A lock on the whole file, or of this process, may be one that the program keeps until this call returns.
-  const auto may_be_programs = [&] {
-    const std::optional<Range> found = driver_.find_lock(kind, range);
-    return found && (found->upper > far_bytes::data.upper || driver_.is_locked_by_own_process(kind, range));
-  };
-  Pauses pauses(waits_for_program && waits_for_program_ ? thresholds::wait_for_program
-                                                        : thresholds::first_pause);
-  Locking locking = has_locks_ ? driver_.lock(kind, range, Wait::No) : Locking::Unsupported;
+// The program may keep a lock of its own until this call returns, and the host would not have noticed.
+bool Locks::acquire(Lock kind, Range range, bool does_host_lock) {
+  const FileSystem& file_system = storage_.file_system();
+  Pauses pauses(waits_for_program_ ? thresholds::wait_for_program : Patience());
+  Locking locking = request(kind, range, Wait::No);
   while (locking == Locking::Busy) {
-    const bool is_suspect = may_be_programs();
-    if (is_suspect && !pauses.take()) {
-      waits_for_program_ = waits_for_program_ && !waits_for_program;
-      return false;
-    }
-    locking = driver_.lock(kind, range, is_suspect ? Wait::No : Wait::Yes);
+    const std::optional<HeldLock> held = driver_.find_lock(kind, range);
+    const bool is_own = held && held->is_of_this_process;
+    const bool is_on_whole_file = held && held->range.upper > far_bytes::data.upper;
+    const bool may_be_programs =
+        is_own || (is_on_whole_file && !does_host_lock && !file_system.settles_each_call);
+    // Only a local file system tells for certain whose a lock is, and another thread may be in the host.
+    const bool is_programs = is_own && file_system.is_local && !has_concurrent_threads();
+    if (is_programs || (may_be_programs && !pauses.take())) return waits_for_program_ = false;
+    locking = request(kind, range, may_be_programs ? Wait::No : Wait::Yes);
   }
-  return has_locks_ = locking == Locking::Done;
+  return locking == Locking::Done;
 }
 
-Locks::Hold Locks::hold_range(Lock kind, Range range, std::unique_lock<std::shared_mutex> turn,
-                              bool waits_for_program) {
+Locks::Hold Locks::hold_range(Lock kind, Range range, std::unique_lock<std::shared_mutex> turn) {
   Hold hold;
   hold.alone_ = std::move(turn);
   hold.range_ = lockable(range);
-  if (!is_in_atomic_call_ && acquire(kind, hold.range_, waits_for_program)) hold.locks_ = this;
+  if (!is_in_atomic_call_ && acquire(kind, hold.range_, false)) hold.locks_ = this;
   return hold;
 }
 
@@ -116,28 +107,27 @@ bool Locks::try_to_announce(Announce announce) {
   const int needed = announce == Announce::AtOnce ? 0 : thresholds::streak_to_announce;
   if (announce == Announce::Never || !has_locks_ || is_in_atomic_call_ || streak_++ < needed) return false;
   if (announcement_.size() == 0) {
-    const int64_t byte = far_bytes::announcements.lower + (random_token() % far_bytes::zone_size);
+    const int64_t byte = far_bytes::announcements.lower + (random_token() % far_bytes::announcements.size());
     announcement_ = {byte, byte + 1};
   }
   streak_ = -thresholds::writes_after_giving_way;
-  const Locking locking = driver_.lock(Lock::Shared, announcement_, Wait::No);
-  has_locks_ = locking != Locking::Unsupported;
-  if (locking != Locking::Done) return false;
+  if (request(Lock::Shared, announcement_, Wait::No) != Locking::Done) return false;
   Failure failure;
   failure.attempt([&] { is_announced_ = !driver_.find_lock(Lock::Shared, far_bytes::data); });
   if (!is_announced_) driver_.lock(Lock::None, announcement_, Wait::No);
   failure.rethrow();
+  if (is_announced_) writers::watch();
   return is_announced_;
 }
 
 Locks::Hold Locks::for_whole(Range range, Announce announce) {
+  has_written_.store(true, std::memory_order_relaxed);
   Hold hold;
   hold.together_ = std::shared_lock(threads_);
   if (is_announced_ || !has_locks_) return hold;
   hold.together_.unlock();
   std::unique_lock turn(threads_);
-  if (!is_announced_ && !try_to_announce(announce))
-    return hold_range(Lock::Shared, range, std::move(turn), false);
+  if (!is_announced_ && !try_to_announce(announce)) return hold_range(Lock::Shared, range, std::move(turn));
   hold.alone_ = std::move(turn);
   return hold;
 }
@@ -145,7 +135,7 @@ Locks::Hold Locks::for_whole(Range range, Announce announce) {
 Locks::Hold Locks::for_exact(Range range) {
   std::unique_lock turn(threads_);
   withdraw_in_turn();
-  return hold_range(Lock::Shared, range, std::move(turn), true);
+  return hold_range(Lock::Shared, range, std::move(turn));
 }
 
 Locks::Hold Locks::for_rewrite(Range range, Patience patience) {
@@ -153,7 +143,7 @@ Locks::Hold Locks::for_rewrite(Range range, Patience patience) {
   for (;;) {
     std::unique_lock turn(threads_);
     withdraw_in_turn();
-    Hold hold = hold_range(Lock::Exclusive, range, std::move(turn), true);
+    Hold hold = hold_range(Lock::Exclusive, range, std::move(turn));
     if (hold.locks_ == nullptr && !is_in_atomic_call_) return {};
     if (!driver_.find_lock(Lock::Exclusive, far_bytes::announcements)) {
       waits_for_writers_ = true;
@@ -164,7 +154,7 @@ Locks::Hold Locks::for_rewrite(Range range, Patience patience) {
     hold.release();
     if (!pauses) {
       pauses.emplace(waits ? patience : Patience());
-      withdraw_other_handles();
+      writers::withdraw_all_on(file());
       if (waits) continue;
     }
     if (!pauses->take()) return {};
@@ -198,14 +188,10 @@ void Locks::withdraw() {
   withdraw_in_turn();
 }
 
-void Locks::withdraw_other_handles() {
-  const std::lock_guard guard(handles().mutex);
-  for (Locks* const other : handles().all) {
-    if (!other->is_announced_ || other->driver_.identity() != driver_.identity()) continue;
-    // One that is writing now has a say of its own.
-    const std::unique_lock turn(other->threads_, std::try_to_lock);
-    if (turn) Failure().attempt([&] { other->withdraw_in_turn(); });
-  }
+void Locks::withdraw_unless_writing() {
+  if (!is_announced_) return;
+  const std::unique_lock turn(threads_, std::try_to_lock);
+  if (turn) Failure().attempt([&] { withdraw_in_turn(); });
 }
 
 }  // namespace typeflat::detail

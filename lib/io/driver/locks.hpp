@@ -57,13 +57,19 @@ class Locks {
   /// Before the file is closed, which drops its locks.
   void leave_to_close();
 
+  /// For those who withdraw on the handle's behalf, from any thread.
+  void withdraw_unless_writing();
+  [[nodiscard]] bool has_written_since_asked() { return has_written_.exchange(false); }
+  [[nodiscard]] bool is_announced() const { return is_announced_; }
+  [[nodiscard]] FileIdentity file() const { return driver_.identity(); }
+
  private:
+  Locking request(Lock kind, Range range, Wait wait);
   /// Returns whether the range is now locked.
-  bool acquire(Lock kind, Range range, bool waits_for_program);
-  Hold hold_range(Lock kind, Range range, std::unique_lock<std::shared_mutex> turn, bool waits_for_program);
+  bool acquire(Lock kind, Range range, bool does_host_lock);
+  Hold hold_range(Lock kind, Range range, std::unique_lock<std::shared_mutex> turn);
   bool try_to_announce(Announce announce);
   void withdraw_in_turn();
-  void withdraw_other_handles();
 
   Storage& storage_;
   Driver& driver_;
@@ -72,7 +78,9 @@ class Locks {
   std::shared_mutex atomic_calls_;
   std::atomic<bool> is_announced_ = false;
   std::atomic<bool> is_in_atomic_call_ = false;
+  std::atomic<bool> has_written_ = false;
   bool has_locks_ = true;
+  bool has_locked_ = false;
   bool waits_for_writers_ = true;
   bool waits_for_program_ = true;
   int streak_ = 0;  ///< Of locked writes without gaps. Negative after giving way to a rewriter.

@@ -3,12 +3,11 @@
 #include "stopwatch.hpp"
 
 namespace typeflat::detail {
-namespace {
-
-/// Runs `action`, during which other threads may raise `flag` again. A failure leaves it raised.
+/// Runs `action` if `flag` is raised, as other threads may do again meanwhile. A failure leaves it raised.
 template <class Action>
-void lower_for(std::atomic<bool>& flag, Action action) {
-  flag = false;
+void Storage::lower(std::atomic<bool>& flag, Action action) {
+  const std::lock_guard guard(lowering_);
+  if (!flag.exchange(false)) return;
   try {
     action();
   } catch (...) {
@@ -16,8 +15,6 @@ void lower_for(std::atomic<bool>& flag, Action action) {
     throw;
   }
 }
-
-}  // namespace
 
 void Storage::note_change() {
   is_dirty_.store(true, std::memory_order_release);
@@ -50,11 +47,11 @@ bool Storage::write_mapped(std::span<const Share> shares, Range hull, IoReport& 
 }
 
 void Storage::settle_now() {
-  lower_for(is_unsettled_, [&] { driver_->settle(); });
+  lower(is_unsettled_, [&] { driver_->settle(); });
 }
 
 int64_t Storage::size() {
-  if (is_stale_) refresh();
+  refresh();
   return driver_->size();
 }
 
@@ -70,13 +67,13 @@ void Storage::preallocate(int64_t size) {
 }
 
 void Storage::sync() {
-  if (is_dirty_) lower_for(is_dirty_, [&] { driver_->sync(); });
+  lower(is_dirty_, [&] { driver_->sync(); });
   distrust_cache();
 }
 
 // A flush is the one call that makes every caching client ask its server.
 void Storage::refresh() {
-  lower_for(is_stale_, [&] {
+  lower(is_stale_, [&] {
     driver_->sync();
     driver_->settle();
     driver_->forget_cached_data();

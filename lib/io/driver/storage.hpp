@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <mutex>
 
 #include "driver.hpp"
 #include "typeflat/io_report.hpp"
@@ -29,12 +30,12 @@ class Storage {
 
   /// Makes this rank's writes visible at the server.
   void settle() {
-    if (is_unsettled_.load(std::memory_order_relaxed)) settle_now();
+    if (file_system_.writes_behind) settle_now();
   }
   /// Another rank has changed the file, so this one's cache may be out of date.
   void distrust_cache() { is_stale_ = file_system_.caches_reads; }
   void before_reading() {
-    if (is_stale_.load(std::memory_order_relaxed)) refresh();
+    if (file_system_.caches_reads) refresh();
     if (file_system_.settles_each_call) driver_->settle();
   }
   void after_writing() {
@@ -49,12 +50,15 @@ class Storage {
 
  private:
   int64_t move(Flow flow, int64_t offset, std::byte* data, int64_t size, IoReport& report);
+  template <class Action>
+  void lower(std::atomic<bool>& flag, Action action);
   void note_change();
   void settle_now();
   void refresh();
 
   std::unique_ptr<Driver> driver_;
   FileSystem file_system_;
+  std::mutex lowering_;
   std::atomic<bool> is_dirty_ = false;
   std::atomic<bool> is_unsettled_ = false;
   std::atomic<bool> is_stale_ = false;

@@ -32,31 +32,40 @@ class MemoryCounter final : public Counter {
 
 Range byte_at(int64_t offset) { return {offset, offset + 1}; }
 
-/// The count is the furthest byte of a zone that any rank has locked. The zone starts with a byte that the
-/// root holds, by which the others see that locks reach them, and then one for each rank, for taking turns.
+/// A zone starts with this many bytes, of which the ranks of one open hold the same one.
+constexpr int64_t tokens = int64_t{1} << 30;
+
+Range zone_of(int64_t token) { return far_bytes::pointer_zone(token / tokens % far_bytes::pointer_zones); }
+Range own_byte_of(int64_t token) { return byte_at(zone_of(token).lower + (token % tokens)); }
+
+/// The count is the furthest byte of a zone that any rank has locked. Before those bytes come the tokens, and
+/// then one for each rank, for taking turns. Nothing is locked until a rank counts.
 class LockCounter final : public Counter {
  public:
-  LockCounter(Driver& driver, int64_t zone, const Group& group, bool is_writable)
-      : driver_(driver), rank_(group.rank()), is_writable_(is_writable), has_zone_(zone >= 0) {
-    if (!has_zone_) return;
-    zone_ = far_bytes::pointer_zone(zone);
-    turns_ = {zone_.lower + 1, zone_.lower + 1 + group.size()};
-    is_checked_ = holds_locks_ = group.is_root();
-  }
-  ~LockCounter() override {
-    if (holds_locks_) Failure().attempt([&] { driver_.lock(Lock::None, zone_, Wait::No); });
-  }
+  LockCounter(Driver& driver, int64_t token, const Group& group, bool is_writable, bool do_locks_reach)
+      : driver_(driver),
+        rank_(group.rank()),
+        is_writable_(is_writable),
+        do_locks_reach_(do_locks_reach),
+        zone_(zone_of(token)),
+        token_(own_byte_of(token)),
+        turns_{zone_.lower + tokens, zone_.lower + tokens + group.size()} {}
+  ~LockCounter() override { drop_locks(); }
 
   [[nodiscard]] bool lives_in_file() const override { return holds_locks_; }
 
+  void learn(int64_t count) override {
+    drop_locks();
+    known_ = count;
+  }
+
   int64_t advance(int64_t by) override {
     const std::lock_guard guard(threads_);
-    is_checked_ = is_checked_ || (has_zone_ && driver_.find_lock(Lock::Exclusive, byte_at(zone_.lower)));
-    if (!is_checked_) {
+    if (!do_locks_reach_) {
       fail(ErrorClass::UnsupportedOperation,
            "the shared file pointer needs ranks that share memory, or fcntl locks that reach them all");
     }
-    holds_locks_ = true;
+    if (!holds_locks_) enter_zone();
     take_turn();
     int64_t before = 0;
     Failure failure;
@@ -78,6 +87,22 @@ class LockCounter final : public Counter {
   static void require(Locking locking) {
     if (locking != Locking::Done) fail(ErrorClass::Io, "the shared file pointer could not be locked");
   }
+  void drop_locks() {
+    if (std::exchange(holds_locks_, false))
+      Failure().attempt([&] { driver_.lock(Lock::None, zone_, Wait::No); });
+  }
+
+  void enter_zone() {
+    require(driver_.lock(Lock::Shared, token_, Wait::Yes));
+    holds_locks_ = true;
+    const auto is_held = [&](Range range) {
+      return range.size() > 0 && driver_.find_lock(Lock::Exclusive, range);
+    };
+    if (!is_held({zone_.lower, token_.lower}) && !is_held({token_.upper, turns_.lower})) return;
+    drop_locks();
+    fail(ErrorClass::Io, "another lock on the file is in the way of the shared file pointer");
+  }
+
   [[nodiscard]] int64_t mark_of(int64_t count) const { return turns_.upper + count; }
 
   /// Without write access there are only shared locks: a rank raises its own, and yields if it sees another.
@@ -100,8 +125,8 @@ class LockCounter final : public Counter {
       const auto mark =
           from < zone_.upper ? driver_.find_lock(Lock::Exclusive, {from, zone_.upper}) : std::nullopt;
       if (!mark && step == 1) return count;
-      if (mark && mark->upper > zone_.upper) require(Locking::Busy);
-      const int64_t gained = mark ? mark->upper - 1 - mark_of(count) : 0;
+      if (mark && mark->range.upper > zone_.upper) require(Locking::Busy);
+      const int64_t gained = mark ? mark->range.upper - 1 - mark_of(count) : 0;
       step = mark && count != known_ ? gained + step : 1;
       count += gained;
     }
@@ -110,43 +135,48 @@ class LockCounter final : public Counter {
   Driver& driver_;
   int rank_;
   bool is_writable_;
-  bool has_zone_;
-  bool is_checked_ = false;
+  bool do_locks_reach_;
   bool holds_locks_ = false;
   Range zone_;
+  Range token_;
   Range turns_;
   int64_t known_ = 0;
   std::mutex threads_;
 };
 
-std::optional<int64_t> take_zone(Driver& driver) {
-  constexpr int tries = 8;
-  for (int i = 0; i < tries; ++i) {
-    const int64_t zone = random_token() % far_bytes::pointer_zones;
-    const Range range = far_bytes::pointer_zone(zone);
-    if (driver.lock(Lock::Shared, byte_at(range.lower), Wait::No) != Locking::Done) break;
-    if (!driver.find_lock(Lock::Exclusive, range)) return zone;
-    driver.lock(Lock::None, range, Wait::No);
-  }
-  return std::nullopt;
+/// Collective: whether every rank sees a lock of the root's.
+bool do_locks_reach(const Group& group, Driver& driver, Range byte) {
+  Failure failure;
+  bool is_locked = false;
+  failure.attempt(
+      [&] { is_locked = group.is_root() && driver.lock(Lock::Shared, byte, Wait::No) == Locking::Done; });
+  if (!group.agree({}, Any{is_locked}).value) return false;
+  bool is_seen = false;
+  failure.attempt([&] { is_seen = group.is_root() || driver.find_lock(Lock::Exclusive, byte); });
+  is_seen = group.agree({}, All{is_seen}).value;
+  if (is_locked) failure.attempt([&] { driver.lock(Lock::None, byte, Wait::No); });
+  return is_seen;
 }
 
 }  // namespace
 
-CounterPlace CounterPlace::choose(const Group& group, SharedCounters* counters, Driver& driver) {
+CounterPlace CounterPlace::choose(const Group& group, SharedCounters* counters) {
   CounterPlace place;
   if (group.size() == 1) return place;
   if (counters != nullptr) place.slot.value = counters->take(group.size()).value_or(-1);
-  if (place.slot.value < 0) place.zone.value = take_zone(driver).value_or(-1);
+  if (place.slot.value < 0) place.token.value = random_token();
   return place;
 }
 
 std::unique_ptr<Counter> make_counter(const CounterPlace& place, const Group& group,
                                       std::shared_ptr<SharedCounters> counters, Driver& driver,
-                                      bool is_writable) {
+                                      const FileSystem& file_system, bool is_writable) {
   if (group.size() == 1) return std::make_unique<OwnCounter>();
   if (place.slot.value >= 0) return std::make_unique<MemoryCounter>(std::move(counters), place.slot.value);
-  return std::make_unique<LockCounter>(driver, place.zone.value, group, is_writable);
+  if (file_system.settles_each_call && !is_writable)
+    fail(ErrorClass::UnsupportedOperation, "an NFS client may keep its locks on a read-only file to itself");
+  const bool reach = file_system.is_coherent || do_locks_reach(group, driver, own_byte_of(place.token.value));
+  return std::make_unique<LockCounter>(driver, place.token.value, group, is_writable, reach);
 }
 
 }  // namespace typeflat::detail

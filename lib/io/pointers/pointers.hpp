@@ -27,7 +27,10 @@ class Pointers {
 
   [[nodiscard]] Highest counted() const { return {counted_}; }
   [[nodiscard]] int64_t shared(Highest counted_by_all) const { return counted_by_all.value + shift_; }
-  void set_shared(Highest counted_by_all, int64_t etypes) { shift_ = etypes - counted_by_all.value; }
+  void set_shared(Highest counted_by_all, int64_t etypes) {
+    shift_ = etypes - counted_by_all.value;
+    if (counter_) counter_->learn(counted_by_all.value);
+  }
 
  private:
   std::unique_ptr<Counter> counter_;
