@@ -11,16 +11,21 @@ Method Experience::pick(Flow flow, const Estimates& estimates) {
   const Method rival = others.cheapest();
   const double loss =
       std::max(others[rival] - expected[best], thresholds::least_cost_of_trial * expected[best]);
-  if (loss > allowance_[flow]) return best;
-  allowance_[flow] = 0;
-  return rival;
+  const bool is_trial = loss <= allowance_[flow];
+  otherwise_ = is_trial ? std::optional(expected[best]) : std::nullopt;
+  return is_trial ? rival : best;
 }
 
 void Experience::note(Flow flow, Method method, double estimate, double nanoseconds) {
   Record& record = records_[flow][method];
-  record.ratios = {record.ratios[1], nanoseconds / estimate};
-  allowance_[flow] = std::min(allowance_[flow] + (thresholds::part_spent_on_trials * nanoseconds),
-                              thresholds::dearest_trial * nanoseconds);
+  const double ratio = nanoseconds / estimate;
+  record.ratios = {otherwise_ ? ratio : record.ratios[1], ratio};
+  double& allowance = allowance_[flow];
+  if (otherwise_) {
+    allowance = std::clamp(allowance - (nanoseconds - *otherwise_), -thresholds::dearest_trial * *otherwise_, 0.0);
+  } else {
+    allowance = std::min(allowance + (thresholds::part_spent_on_trials * nanoseconds), thresholds::dearest_trial * nanoseconds);
+  }
 }
 
 }  // namespace typeflat::detail

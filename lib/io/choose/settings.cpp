@@ -39,6 +39,8 @@ void size_buffers(Settings& settings, const Hints& hints, const FileSystem& file
     settings.overlaps_rounds = part >= settings.window;
     settings.most_staged = std::min(budget, thresholds::most_staged);
   }
+  const int64_t round = hints.cb_buffer_size > 0 ? hints.cb_buffer_size / thresholds::windows_in_buffer : INT64_MAX;
+  settings.most_windows_in_round = std::max<int64_t>(std::min(round, thresholds::largest_round) / settings.window, 1);
   if (settings.stripe > 0 && settings.window > settings.stripe)
     settings.window -= settings.window % settings.stripe;
 }

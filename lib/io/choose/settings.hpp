@@ -35,6 +35,7 @@ struct Settings {
   int aggregators = 1;
   int64_t window = 1;
   bool overlaps_rounds = true;  ///< Which takes twice the buffers.
+  int64_t most_windows_in_round = 1;
   int64_t stripe = 0;
   int64_t most_staged = thresholds::most_staged;
 };

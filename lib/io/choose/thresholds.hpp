@@ -32,12 +32,12 @@ namespace thresholds {
 inline constexpr int64_t kibi = 1024;
 inline constexpr int64_t mebi = kibi * kibi;
 
-/// A page cache. Its window stays in a core's second-level cache.
+/// A page cache. A smaller window would leave the file in smaller folios, which are slower ever after.
 inline constexpr StorageModel local_storage{.call = {600, 2500},
                                             .byte = {0.05, 0.1},
                                             .lock = 300,
                                             .settle = 0,
-                                            .window = 256 * kibi,
+                                            .window = mebi,
                                             .large_gap = 32 * kibi,
                                             .least_domain = 64 * kibi};
 /// A server. Its window is a few of the usual stripes.
@@ -62,13 +62,13 @@ inline constexpr int64_t page_size = 4 * kibi;
 /// On a page cache, windows of at least this span are timed, and a part of their time goes to trying the
 /// method that seems next best. A trial counts as losing at least a part of a window, and may lose a few.
 inline constexpr int64_t least_timed = 64 * kibi;
-inline constexpr double part_spent_on_trials = 0.03;
+inline constexpr double part_spent_on_trials = 0.02;
 inline constexpr double least_cost_of_trial = 0.1;
 inline constexpr double dearest_trial = 4;
 
 /// Before at least this much without gaps is written, ext4 is asked to allocate it, which it does faster at
 /// once.
-inline constexpr int64_t least_reserved = 256 * kibi;
+inline constexpr int64_t least_reserved = 128 * kibi;
 
 /// Off a local file system, where one rank seldom fills a node's link.
 inline constexpr int aggregators_per_node = 4;
@@ -84,6 +84,8 @@ inline constexpr int64_t most_copies_exchanged = 2;
 
 /// Rounds overlap only where `cb_buffer_size` has room for this many windows.
 inline constexpr int64_t windows_in_buffer = 4;
+/// A round takes several windows that hold little data, up to this span.
+inline constexpr int64_t largest_round = 2 * mebi;
 inline constexpr int64_t largest_window = 1024 * mebi;
 /// What a transpose may stage, so that it uses whole cache lines, and the most columns that it takes at once.
 inline constexpr int64_t most_staged = 4 * mebi;

@@ -79,6 +79,11 @@ class Descriptor final : public Driver {
     if (ioctl(number_, FS_IOC_GETFLAGS, &flags) == 0 && (flags & FS_EXTENT_FL) != 0)
       fallocate(number_, FALLOC_FL_KEEP_SIZE, range.lower, range.size());
   }
+  bool is_hole(Range range) override {
+    if (!file_system_.tells_holes || range.lower < first_size_) return false;
+    const int64_t data = lseek(number_, range.lower, SEEK_DATA);
+    return data >= range.upper || (data < 0 && errno == ENXIO);
+  }
   void read_ahead(Range range) override {
     posix_fadvise(number_, range.lower, range.size(), POSIX_FADV_WILLNEED);
   }

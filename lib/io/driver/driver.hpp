@@ -49,6 +49,8 @@ class Driver {
   virtual bool write_mapped(std::span<const Share> /*shares*/, Range /*hull*/) { return false; }
   /// Tells of a range that is about to be written in full.
   virtual void reserve(Range /*range*/) {}
+  /// Whether `range` is known to hold nothing. Reading a hole fills the page cache in its slowest way.
+  virtual bool is_hole(Range /*range*/) { return false; }
   /// Starts fetching what will be read soon.
   virtual void read_ahead(Range /*range*/) {}
 

@@ -43,6 +43,11 @@ bool is_local(const struct statfs& system) {
   return std::ranges::count(kinds, static_cast<std::uint32_t>(system.f_type)) != 0;
 }
 
+FileSystem local(const struct statfs& system) {
+  const bool tells_holes = std::ranges::count(std::array{Ext4, Overlay, Tmpfs, Xfs}, static_cast<std::uint32_t>(system.f_type)) != 0;
+  return {.is_local = true, .is_coherent = true, .writes_behind = false, .caches_reads = false, .tells_holes = tells_holes};
+}
+
 /// A line of /proc/self/mountinfo.
 struct Mount {
   std::string point;
@@ -145,7 +150,7 @@ FileSystem file_system_of(int descriptor, std::uint64_t device, int64_t block_si
   if (known == examined.end()) {
     struct statfs system{};
     if (fstatfs(descriptor, &system) != 0) return {};
-    if (is_local(system)) return FileSystem::local();
+    if (is_local(system)) return local(system);
     known = examined.emplace(device, examine(system, descriptor, device)).first;
   }
   FileSystem system = known->second;

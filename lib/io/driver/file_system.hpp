@@ -16,13 +16,11 @@ struct FileSystem {
   bool caches_reads = true;
   /// NFS, where hosts flush and revalidate in every call, and programs rely on that.
   bool settles_each_call = false;
+  /// `SEEK_DATA` is cheap, and counts data that is not yet on the disk.
+  bool tells_holes = false;
   bool is_lustre = false;
   /// The unit in which it locks and places data, or 0.
   int64_t stripe = 0;
-
-  static constexpr FileSystem local() {
-    return {.is_local = true, .is_coherent = true, .writes_behind = false, .caches_reads = false};
-  }
 };
 
 /// That of an open regular file on `device`. Other than local ones are examined once.

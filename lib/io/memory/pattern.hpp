@@ -63,10 +63,18 @@ struct Stretch {
 
   /// Copies between `packed` and a `window` that holds the file from `window_offset` on.
   void scatter(const std::byte* packed, std::byte* window, int64_t window_offset) const {
+    if (pattern->node()->is_run()) {
+      std::copy_n(packed, size(), address_at(window, origin + begin - window_offset));
+      return;
+    }
     pattern->plan().run(Unpack, address_at(window, origin - window_offset), address_at(packed, 0), begin,
                         end);
   }
   void gather(const std::byte* window, int64_t window_offset, std::byte* packed) const {
+    if (pattern->node()->is_run()) {
+      std::copy_n(address_at(window, origin + begin - window_offset), size(), packed);
+      return;
+    }
     pattern->plan().run(Pack, address_at(window, origin - window_offset), packed, begin, end);
   }
 };

@@ -78,17 +78,16 @@ void for_each_covered(std::span<const Share> shares, const Hull& hull,
   (has_few_runs ? cover_by_list : cover_by_marks)(shares, hull, joiner);
 }
 
-int64_t first_large_gap(std::span<const Share> shares, const Hull& hull, int64_t gap) {
-  if (hull.range.size() - hull.bytes < gap) return hull.range.upper;
-  for (int64_t held = hull.range.lower; hull.range.upper - held > gap;) {
+int64_t first_large_gap(std::span<const Share> shares, Range range, int64_t gap) {
+  for (int64_t held = range.lower; range.upper - held > gap;) {
     const int64_t probe = held + gap;
-    held = hull.range.upper;
+    held = range.upper;
     for (const Share& share : shares) {
       if (const Stretch rest = share.stretch.from(probe); !rest.empty()) held = std::min(held, rest.lower());
     }
     if (held - probe >= gap) return probe;
   }
-  return hull.range.upper;
+  return range.upper;
 }
 
 }  // namespace typeflat::detail

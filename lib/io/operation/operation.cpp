@@ -129,7 +129,7 @@ Operation::Stage Operation::gather() {
 Operation::Stage Operation::plan() {
   const Manners manners = merged_manners();
   prepare_to_exchange(manners);
-  const Schedule schedule(channel_.settings, {overview_.extent.lower, overview_.extent.upper});
+  const Schedule schedule(channel_.settings, {overview_.extent.lower, overview_.extent.upper}, overview_.bytes.value);
   std::optional<ExchangePlan> plan =
       std::exchange(channel_.plan, std::nullopt);  // Put back only if all have it.
   if (!plan) plan = plan_exchange(channel_.group, schedule, request_.file(), report_, failure_);

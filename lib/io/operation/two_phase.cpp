@@ -32,7 +32,7 @@ TwoPhase::TwoPhase(Channel& channel, Flow flow, Request& request, Schedule sched
     if (domain != own_domain) targets_.push_back(stream_in(domain, schedule_.aggregator_of(domain), file));
   }
 
-  const int64_t window = channel.settings.window;
+  const int64_t window = schedule_.round_size();
   const int64_t served = measure(sources_).largest_round;
   fits_ = served <= std::max(thresholds::most_copies_exchanged * window, thresholds::most_gathered);
   if (!fits_) return;

@@ -35,15 +35,20 @@ void Windows::move_cheaply(Flow flow, const Estimates& estimates, const Hull& hu
   experience.note(flow, method, estimates[method], std::chrono::duration<double, std::nano>(Clock::now() - start).count());
 }
 
-/// Calls `visit(shares, hull)` on the parts between large gaps.
+/// Calls `visit(shares, hull)` on the parts between the bounds of windows and large gaps.
 template <class Visit>
 void Windows::for_each_cluster(std::span<const Share> shares, const Hull& hull, Visit visit) {
-  const int64_t gap = settings_.storage.large_gap;
-  if (is_sparse(hull) || first_large_gap(shares, hull, gap) == hull.range.upper) return visit(shares, hull);
+  const int64_t window = settings_.window;
+  const auto end_of_first = [&](std::span<const Share> rest, Hull left) {
+    if (left.range.size() > window && left.runs > 1) left.range.upper = left.range.lower + (window - (left.range.lower % window));
+    return is_sparse(hull) ? left.range.upper : first_large_gap(rest, left.range, settings_.storage.large_gap);
+  };
+  const bool has_no_large_gap = hull.range.size() - hull.bytes < settings_.storage.large_gap;
+  if (hull.runs == 1 || (has_no_large_gap && hull.range.size() <= window) || end_of_first(shares, hull) == hull.range.upper) return visit(shares, hull);
   std::vector<Share> rest(shares.begin(), shares.end());
   std::vector<Share> cluster;
   while (!rest.empty()) {
-    const int64_t end = first_large_gap(rest, Hull(rest), gap);
+    const int64_t end = end_of_first(rest, Hull(rest));
     cluster.clear();
     for (Share& share : rest) {
       if (const Share part = share.take_below(end); !part.stretch.empty()) cluster.push_back(part);
@@ -138,7 +143,9 @@ bool Windows::rewrite(std::span<const Share> shares, const Hull& hull, double na
   Locks::Hold hold =
       locks_.for_rewrite(hull.range, std::min<Locks::Patience>(worth, thresholds::longest_wait_for_writers));
   if (!hold) return false;
-  const int64_t held = storage_.read(hull.range.lower, window, hull.range.size(), report_);
+  const bool is_new = hull.range.size() >= thresholds::least_timed && storage_.driver().is_hole(hull.range);
+  if (is_new) storage_.driver().reserve(hull.range);
+  const int64_t held = is_new ? 0 : storage_.read(hull.range.lower, window, hull.range.size(), report_);
   std::fill(window + held, window + hull.range.size(), std::byte{});
   scatter(shares, hull);
   write_range(hull.range, hull);

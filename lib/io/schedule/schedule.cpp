@@ -2,7 +2,8 @@
 
 namespace typeflat::detail {
 
-Schedule::Schedule(const Settings& settings, Range hull) : hull_(hull), window_(settings.window) {
+Schedule::Schedule(const Settings& settings, Range hull, int64_t bytes)
+ : hull_(hull), round_size_(settings.window * std::clamp<int64_t>(hull.size() / bytes, 1, settings.most_windows_in_round)) {
   const int64_t usual = std::min(settings.window, settings.storage.least_domain);
   const int64_t least = settings.stripe > 0 ? divide_up(usual, settings.stripe) * settings.stripe : usual;
   const int64_t count = std::clamp<int64_t>(hull.size() / least, 1, settings.aggregators);
@@ -10,7 +11,7 @@ Schedule::Schedule(const Settings& settings, Range hull) : hull_(hull), window_(
   size_ = divide_up(hull.size(), count);
   // Whole windows suit the page cache best, where they leave the domains about equal.
   constexpr int64_t least_windows = 16;
-  alignment_ = settings.stripe == 0 && size_ / least_windows >= window_ ? window_ : least;
+  alignment_ = settings.stripe == 0 && size_ / least_windows >= settings.window ? settings.window : least;
 }
 
 std::optional<int64_t> Schedule::domain_of(int rank) const {
@@ -31,8 +32,8 @@ Range Schedule::reach(int64_t index) const {
 }
 
 int64_t Schedule::end_of_round(int64_t domain, int64_t round) const {
-  const int64_t lower = start(domain) + (round * window_);
-  return lower + std::min(window_, INT64_MAX - lower);
+  const int64_t lower = start(domain) + (round * round_size_);
+  return lower + std::min(round_size_, INT64_MAX - lower);
 }
 
 }  // namespace typeflat::detail
