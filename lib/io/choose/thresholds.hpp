@@ -101,8 +101,8 @@ inline constexpr double cold_slowness = 4;
 inline constexpr std::chrono::microseconds cold_read{25};
 inline constexpr int64_t runs_read_ahead = 1024;
 inline constexpr int64_t bytes_read_ahead = 8 * mebi;
-/// A disk passes over a smaller gap sooner than it takes one more request.
-inline constexpr int64_t gap_read_ahead = 32 * kibi;
+/// A disk streams past runs that are closer than this sooner than it takes a request for each.
+inline constexpr int64_t widest_cold_sieve = 32 * kibi;
 
 /// Where others may want to rewrite, a writer announces itself only after this many writes without a gap.
 inline constexpr int streak_to_announce = 4;

@@ -46,6 +46,11 @@ class Descriptor final : public Driver {
     if (will_remove) names_ = {fs::absolute(path_, ignored)};
   }
 
+  /// While the descriptor that created a GlusterFS file is open, all later ones on its node use the page cache.
+  [[nodiscard]] bool spoils_later_opens(int amode) const {
+    return file_system_.is_gluster && (amode & MPI_MODE_CREATE) != 0 && first_size_ == 0;
+  }
+
   [[nodiscard]] FileSystem file_system() const override { return file_system_; }
   [[nodiscard]] FileIdentity identity() const override { return identity_; }
   [[nodiscard]] bool is_readable() const override { return access_ != O_WRONLY; }
@@ -213,6 +218,10 @@ class Descriptor final : public Driver {
 std::unique_ptr<Driver> open_descriptor(const std::string& path, int amode, bool will_remove) {
   auto descriptor = std::make_unique<Descriptor>(path);
   descriptor->open(amode, will_remove);
+  if (!descriptor->spoils_later_opens(amode)) return descriptor;
+  descriptor.reset();
+  descriptor = std::make_unique<Descriptor>(path);
+  descriptor->open(amode & ~(MPI_MODE_CREATE | MPI_MODE_EXCL), will_remove);
   return descriptor;
 }
 

@@ -114,7 +114,7 @@ std::optional<int64_t> lustre_stripe(int descriptor) {
   return header.stripe_size;
 }
 
-FileSystem examine(const struct statfs& system, int descriptor, std::uint64_t device) {
+FileSystem examine(const struct statfs& system, std::uint64_t device) {
   const auto is_mounted = [&](auto test) { return std::ranges::any_of(mounts_of(device), test); };
   constexpr FileSystem parallel{.is_coherent = true, .writes_behind = false, .caches_reads = false};
   switch (static_cast<std::uint32_t>(system.f_type)) {
@@ -133,9 +133,8 @@ FileSystem examine(const struct statfs& system, int descriptor, std::uint64_t de
       return {.is_coherent = is_mounted(locks_on_server), .settles_each_call = true};
     }
     case Fuse:
-      if (bypasses_page_cache(descriptor) && is_mounted(is_gluster_without_caches))
-        return {.is_coherent = true, .caches_reads = false};
-      return {};
+      if (!is_mounted(is_gluster_without_caches)) return {};
+      return {.is_coherent = true, .caches_reads = false, .is_gluster = true};
     default: return {};
   }
 }
@@ -151,9 +150,10 @@ FileSystem file_system_of(int descriptor, std::uint64_t device, int64_t block_si
     struct statfs system{};
     if (fstatfs(descriptor, &system) != 0) return {};
     if (is_local(system)) return local(system);
-    known = examined.emplace(device, examine(system, descriptor, device)).first;
+    known = examined.emplace(device, examine(system, device)).first;
   }
   FileSystem system = known->second;
+  if (system.is_gluster && !bypasses_page_cache(descriptor)) system = {.is_gluster = true};
   system.stripe = system.is_lustre ? lustre_stripe(descriptor).value_or(block_size) : block_size;
   return system;
 }

@@ -19,6 +19,7 @@ struct FileSystem {
   /// `SEEK_DATA` is cheap, and counts data that is not yet on the disk.
   bool tells_holes = false;
   bool is_lustre = false;
+  bool is_gluster = false;  ///< With no cache of its own.
   /// The unit in which it locks and places data, or 0.
   int64_t stripe = 0;
 };

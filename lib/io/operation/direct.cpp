@@ -10,13 +10,13 @@ class Direct {
  public:
   Direct(Channel& channel, Flow flow, const Manners& manners, IoReport& report)
       : flow_(flow),
-        driver_(channel.storage.driver()),
         settings_(channel.settings),
         report_(report),
         windows_(channel, manners, report) {}
 
   int64_t move(const Stretch& request, Memory& memory) {
-    const int64_t moved = move_any(request_ = request, memory);
+    request_end_ = request.end;
+    const int64_t moved = move_any(request, memory);
     windows_.finish();
     return moved;
   }
@@ -53,36 +53,10 @@ class Direct {
         windows_.write({&share, 1});
         continue;
       }
-      windows_.read({&share, 1});
+      windows_.read({&share, 1}, request_end_);
       if (share.stretch.end < rest.stretch.begin) return share.stretch.end - first;
-      if (windows_.met_cold_runs()) read_ahead(rest.stretch.begin);
     }
     return rest.stretch.end - first;
-  }
-
-  /// Asks for the runs that follow `position` all at once, which a disk serves far sooner than one by one.
-  void read_ahead(int64_t position) {
-    const int64_t usual_run = divide_up(request_.size(), request_.runs());
-    const int64_t reach = std::min(thresholds::runs_read_ahead * usual_run, thresholds::bytes_read_ahead);
-    if (asked_until_ - position > reach / 2) return;
-    Stretch ahead = request_;
-    ahead.begin = std::max(position, asked_until_);
-    ahead.end = asked_until_ = position + std::min(reach, request_.end - position);
-    Range wanted;
-    const auto ask = [&] {
-      if (wanted.size() > 0) driver_.read_ahead(wanted);
-    };
-    ahead.for_each_batch([&](std::span<const Segment> runs) {
-      for (const auto [offset, length] : runs) {
-        if (wanted.size() == 0 || offset - wanted.upper > thresholds::gap_read_ahead ||
-            wanted.size() >= settings_.window) {
-          ask();
-          wanted.lower = offset;
-        }
-        wanted.upper = offset + length;
-      }
-    });
-    ask();
   }
 
   int64_t move_staged(Stretch rest, Memory& memory, int64_t piece_size) {
@@ -146,13 +120,11 @@ class Direct {
   }
 
   Flow flow_;
-  Driver& driver_;
   const Settings& settings_;
   IoReport& report_;
   Windows windows_;
   SpareBuffer staging_;
-  Stretch request_;
-  int64_t asked_until_ = 0;
+  int64_t request_end_ = 0;
 };
 
 }  // namespace

@@ -166,10 +166,10 @@ void Windows::write_by_run(std::span<const Share> shares, const Hull& hull) {
   });
 }
 
-void Windows::read(std::span<Share> shares) {
+void Windows::read(std::span<Share> shares, int64_t read_until) {
   const Hull hull(shares);
   int64_t end = INT64_MAX;
-  met_cold_runs_ = false;
+  read_until_ = read_until;
   for_each_cluster(shares, hull, [&](std::span<const Share> cluster, const Hull& own) {
     if (end == INT64_MAX) end = read_cluster(cluster, own);
   });
@@ -180,17 +180,15 @@ void Windows::read(std::span<Share> shares) {
 int64_t Windows::read_cluster(std::span<const Share> shares, const Hull& hull) {
   // Requests that fill their span are no sieving, whatever the hints say of that.
   const bool is_filled = shares.size() > 1 && hull.bytes >= hull.range.size();
-  if (is_filled) return read_by_sieve(shares, hull);
-  int64_t end = INT64_MAX;
-  move_cheaply(Read, estimate(Read, hull.load(), 0, settings_), hull, [&](Method method) {
-    if (method == Sieve) {
-      end = read_by_sieve(shares, hull);
-    } else {
-      for (const Share& share : shares) end = std::min(end, read_by_run(share));
-    }
-    return end == INT64_MAX;
+  const Estimates estimates = estimate(Read, hull.load(), 0, settings_);
+  const bool sieves_if_cold = estimates[Sieve] != Estimates::forever && hull.range.size() / hull.runs < thresholds::widest_cold_sieve;
+  if (is_filled || (is_cold_ && sieves_if_cold)) return read_by_sieve(shares, hull);
+  std::optional<int64_t> end;
+  move_cheaply(Read, estimates, hull, [&](Method method) {
+    end = method == Sieve ? read_by_sieve(shares, hull) : read_by_run(shares, sieves_if_cold);
+    return end == INT64_MAX && !is_cold_;
   });
-  return end;
+  return end ? *end : read_by_sieve(shares, hull);
 }
 
 int64_t Windows::read_by_sieve(std::span<const Share> shares, const Hull& hull) {
@@ -201,18 +199,24 @@ int64_t Windows::read_by_sieve(std::span<const Share> shares, const Hull& hull) 
   return end < hull.range.upper ? end : INT64_MAX;
 }
 
-int64_t Windows::read_by_run(const Share& share) {
-  const Clock::time_point start = Clock::now();
+std::optional<int64_t> Windows::read_by_run(std::span<const Share> shares, bool stops_if_cold) {
   int64_t end = INT64_MAX;
-  int64_t runs = 0;
-  share.for_each_run([&](int64_t offset, std::byte* data, int64_t length) {
-    if (end != INT64_MAX) return;
-    if (const int64_t held = storage_.read(offset, data, length, report_); held < length) end = offset + held;
-    ++runs;
-  });
-  met_cold_runs_ =
-      met_cold_runs_ || seems_cold({share.stretch.size(), runs}, Clock::now() - start, settings_);
-  return end;
+  Clock::time_point before = Clock::now();
+  for (const Share& share : shares) {
+    Stretch coming = share.stretch;
+    coming.end = std::max(coming.end, read_until_);
+    share.for_each_run([&](int64_t offset, std::byte* data, int64_t length) {
+      if (offset >= end || (is_cold_ && stops_if_cold)) return;
+      if (const int64_t held = storage_.read(offset, data, length, report_); held < length) end = offset + held;
+      coming.begin += length;
+      const Clock::time_point after = Clock::now();
+      if (!seems_cold({length, 1}, after - std::exchange(before, after), settings_)) return;
+      is_cold_ = true;
+      if (!stops_if_cold) read_ahead_.ask(coming);
+      before = Clock::now();
+    });
+  }
+  return is_cold_ && stops_if_cold ? std::nullopt : std::optional(end);
 }
 
 }  // namespace typeflat::detail

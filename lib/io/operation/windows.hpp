@@ -2,6 +2,7 @@
 
 #include "channel.hpp"
 #include "coverage.hpp"
+#include "read_ahead.hpp"
 #include "spare_buffers.hpp"
 
 namespace typeflat::detail {
@@ -32,10 +33,9 @@ class Windows {
   /// After the last write.
   void finish() { exact_.release(); }
 
-  /// Shortens the shares that reach beyond the end of the file.
-  void read(std::span<Share> shares);
-  /// Whether the latest read seemed to wait for a disk, run by run.
-  [[nodiscard]] bool met_cold_runs() const { return met_cold_runs_; }
+  /// Shortens the shares that reach beyond the end of the file. A lone share's pattern will be read up to
+  /// position `read_until`.
+  void read(std::span<Share> shares, int64_t read_until = 0);
 
  private:
   /// Whether the runs are so far apart that they go one by one, however they cluster.
@@ -61,7 +61,8 @@ class Windows {
   /// These return the offset at which the file was found to end, or `INT64_MAX`.
   int64_t read_cluster(std::span<const Share> shares, const Hull& hull);
   int64_t read_by_sieve(std::span<const Share> shares, const Hull& hull);
-  int64_t read_by_run(const Share& share);
+  /// Nothing if it met data that must come from a disk, and `stops_if_cold`.
+  std::optional<int64_t> read_by_run(std::span<const Share> shares, bool stops_if_cold);
 
   Storage& storage_;
   Locks& locks_;
@@ -71,7 +72,9 @@ class Windows {
   SpareBuffer window_;
   Locks::Hold exact_;
   Range locked_;  ///< What `exact_` covers when it is taken.
-  bool met_cold_runs_ = false;
+  ReadAhead read_ahead_{storage_.driver()};
+  int64_t read_until_ = 0;
+  bool is_cold_ = false;
 };
 
 }  // namespace typeflat::detail
