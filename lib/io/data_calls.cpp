@@ -9,7 +9,7 @@ void require_valid(const Instances& data) { TypedBuffer("buffer", data.type, dat
 
 bool is_contiguous(const Layout& type) {
   const NodePtr& node = type.data().bytes.node;
-  return node && node->is_run() && type.size() == type.extent();
+  return node && node->is_run() && type.size() == type.extent() && type.true_lower_bound() == 0;
 }
 
 }  // namespace
@@ -84,6 +84,13 @@ Scope OpenFile::scope_of(const Call& call) const {
   return has_nothing_to_exchange && need_not_wait ? Scope::Alone : call.scope;
 }
 
+bool OpenFile::pointer_stops_at_end(const Call& call, const Layout& type) const {
+  const bool stops = call.is_blocking || is_atomic_ ? quirks_.pointer_stops_at_end
+                                                    : quirks_.pointer_stops_at_end_without_blocking;
+  const bool is_plain = is_contiguous(described_.filetype) && is_contiguous(type);
+  return stops && is_plain && call.pointer == Pointer::Individual;
+}
+
 Transferred OpenFile::transfer_atomically(const Call& call, const Instances& data, Range positions,
                                           Failure failure) {
   const auto agree = [&] {
@@ -135,7 +142,6 @@ Transferred OpenFile::transfer(const Call& call, const void* buffer, int64_t cou
   });
 
   Transferred done;
-  bool is_read_alone = true;
   try {
     if (is_atomic) {
       done = transfer_atomically(call, data, positions, std::move(failure));
@@ -143,10 +149,6 @@ Transferred OpenFile::transfer(const Call& call, const void* buffer, int64_t cou
       Operation operation(*channel_, call.flow, scope_of(call), std::move(request), std::move(failure));
       operation.wait();
       done = {operation.report(), operation.moved()};
-      const int64_t exchange =
-          call.scope == Scope::Together ? channel_->settings.exchange[Read] : int64_t{Hints::Disable};
-      is_read_alone =
-          exchange == Hints::Disable || (exchange == Hints::Automatic && operation.rises_with_rank());
     }
   } catch (...) {
     if (call.pointer == Pointer::Individual) pointers_.individual -= positions.size();
@@ -155,11 +157,8 @@ Transferred OpenFile::transfer(const Call& call, const void* buffer, int64_t cou
     throw;
   }
   if (call.is_ordered()) pointers_.set_shared(turn.counted, turn.end);
-  if (const int64_t unread = positions.size() - done.bytes_in_file;
-      unread > 0 && quirks_.pointer_stops_at_end) {
-    const bool is_plain = is_read_alone && view_.is_contiguous() && is_contiguous(data.type);
-    if (call.pointer == Pointer::Individual && call.is_blocking && is_plain) pointers_.individual -= unread;
-  }
+  const int64_t unread = positions.size() - done.bytes_in_file;
+  if (unread > 0 && pointer_stops_at_end(call, data.type)) pointers_.individual -= unread;
   return done;
 }
 

@@ -155,7 +155,7 @@ void OpenFile::require_mode(Flow flow) const {
 }
 
 void OpenFile::require_seekable(const char* action) const {
-  if (has_mode(MPI_MODE_SEQUENTIAL) && quirks_.enforces_sequential_mode)
+  if (!is_seekable())
     fail(ErrorClass::UnsupportedOperation, "a file opened with MPI_MODE_SEQUENTIAL cannot ", action);
 }
 

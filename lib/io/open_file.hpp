@@ -79,6 +79,9 @@ class OpenFile {
   [[nodiscard]] int64_t tell() const { return pointers_.individual / view_.etype_size(); }
   [[nodiscard]] int64_t tell_shared() { return pointers_.advance_shared(0); }
   [[nodiscard]] int64_t byte_offset(int64_t offset) const { return view_.offset_at(position_of(offset)); }
+  [[nodiscard]] bool is_seekable() const {
+    return !has_mode(MPI_MODE_SEQUENTIAL) || !quirks_.enforces_sequential_mode;
+  }
   void require_seekable(const char* action) const;
 
   IoReport last_report;  ///< For a File to keep.
@@ -108,6 +111,7 @@ class OpenFile {
   [[nodiscard]] bool is_one_pattern(int64_t first, int64_t size) const;
   [[nodiscard]] Request request_at(Flow flow, Instances data, int64_t first, int64_t size) const;
   [[nodiscard]] Scope scope_of(const Call& call) const;
+  [[nodiscard]] bool pointer_stops_at_end(const Call& call, const Layout& type) const;
   Transferred transfer_atomically(const Call& call, const Instances& data, Range positions, Failure failure);
 
   Quirks quirks_;

@@ -23,6 +23,7 @@ constexpr Quirks romio{
     .reads_empty_views = true,
     .sequential_files_have_individual_pointers = false,
     .pointer_stops_at_end = true,
+    .pointer_stops_at_end_without_blocking = !host_is_mpich,
 };
 
 /// It sieves in its collective components only, and not when threads may call at once.

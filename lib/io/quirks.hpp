@@ -34,6 +34,7 @@ struct Quirks {
   bool sequential_files_have_individual_pointers = true;
   /// After a short read of contiguous bytes into contiguous memory, the pointer is where the read ended.
   bool pointer_stops_at_end = false;
+  bool pointer_stops_at_end_without_blocking = false;
 
   /// Those of the MPI-IO that this process's MPI uses. It asks the host once.
   static const Quirks& of_host();

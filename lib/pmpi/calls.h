@@ -20,7 +20,8 @@
 // clang-format off
 #define TYPEFLAT_DATA_CALL(X, name, flow, scope, pointer, ending, kind) \
   TYPEFLAT_BOTH_WIDTHS(X, File_##name, \
-    OnView<DataCall{{flow, Scope::scope, Pointer::pointer}, Ending::ending}, CallKind::kind>{})
+    OnView<DataCall{{flow, Scope::scope, Pointer::pointer}, Ending::ending}, CallKind::kind, \
+           Pointer::pointer != Pointer::Shared>{})
 
 // A nonblocking collective must not wait for other ranks, so each does it alone.
 #define TYPEFLAT_DATA_CALLS(X, verb, flow) \
@@ -65,11 +66,11 @@
   X(File_set_info, OnFile<set_info>{}) \
   X(File_get_info, OnView<get_info>{}) \
   X(File_get_size, OnView<get_size>{}) \
-  X(File_seek, OnView<seek, CallKind::Seek>{}) \
-  X(File_seek_shared, OnView<seek_shared, CallKind::Seek>{}) \
-  X(File_get_position, OnView<get_position>{}) \
-  X(File_get_position_shared, OnView<get_position_shared>{}) \
-  X(File_get_byte_offset, OnView<get_byte_offset>{}) \
+  X(File_seek, OnView<seek, CallKind::Seek, true>{}) \
+  X(File_seek_shared, OnView<seek_shared, CallKind::Seek, true>{}) \
+  X(File_get_position, OnView<get_position, CallKind::Other, true>{}) \
+  X(File_get_position_shared, OnView<get_position_shared, CallKind::Other, true>{}) \
+  X(File_get_byte_offset, OnView<get_byte_offset, CallKind::Other, true>{}) \
   TYPEFLAT_BOTH_WIDTHS(X, File_get_type_extent, OnView<GetTypeExtent{}>{}) \
   TYPEFLAT_DATA_CALLS(X, write, Write) \
   TYPEFLAT_DATA_CALLS(X, read, Read) \

@@ -82,11 +82,12 @@ Outcome pack_external(const Packing& packing, const char* representation) {
   });
   if (!layout || layout->size() == 0 || packing.count == 0) return {Path::Declined};
   try {
-    // MPICH would write beyond the buffer.
     const bool is_own = has_one_external_form(*layout);
     const int64_t size = is_own ? external32_size(*layout, packing.count) : hosts_external_size(packing);
-    const std::span packed(checked_packed(packing.rest(), size), as_size(size));
+    // MPICH would write beyond the buffer. Open MPI checks, and may need less than the size that it gives.
+    if (!is_own && host_is_mpich) static_cast<void>(checked_packed(packing.rest(), size));
     if (!is_own) return {Path::ExternalForm, MPI_SUCCESS, size};
+    const std::span packed(checked_packed(packing.rest(), size), as_size(size));
     if (has_devices() && touches_device(packing, *layout)) return {Path::Device, MPI_SUCCESS, size};
     if (packing.direction == Pack) {
       pack_external32(*layout, packing.memory, packing.count, packed);

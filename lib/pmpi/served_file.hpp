@@ -75,13 +75,14 @@ struct OnFile {
   }
 };
 
-/// The same for a call that depends on the view, and goes to the host while that has it.
-template <auto Serve, CallKind Kind = CallKind::Other>
+/// The same for a call that depends on the view, and goes to the host while that has it. The host's file is
+/// never a sequential one, so a call that `Seeks` in such a file stays here, to be refused.
+template <auto Serve, CallKind Kind = CallKind::Other, bool Seeks = false>
 struct OnView {
   template <class... Arguments>
   int operator()(int (*host)(MPI_File, Arguments...), MPI_File handle, Arguments... arguments) const {
     ServedFile* const file = served(handle);
-    if (file != nullptr && !file->has_hosts_view)
+    if (file != nullptr && (!file->has_hosts_view || (Seeks && !file->open.is_seekable())))
       return guarded(*file, Kind, [&] { Serve(*file, arguments...); });
     const Tick tick;
     const int code = host(file != nullptr && file->host ? file->host->get() : handle, arguments...);

@@ -122,7 +122,8 @@ static void test_files(int rank, const char* path) {
   MPI_Status status;
   MPI_Offset offset = 0;
   typeflat_file file = NULL;
-  FAILS(typeflat_file_open(MPI_COMM_WORLD, rank == 0 ? path : NULL, MPI_MODE_RDONLY, MPI_INFO_NULL, &file),
+  FAILS(typeflat_file_open(MPI_COMM_WORLD, rank == 0 ? path : NULL, MPI_MODE_CREATE | MPI_MODE_RDWR,
+                           MPI_INFO_NULL, &file),
         MPI_ERR_BAD_FILE, "on rank 1");
   OK(typeflat_file_open(MPI_COMM_WORLD, path, MPI_MODE_CREATE | MPI_MODE_RDWR, MPI_INFO_NULL, &file));
   OK(typeflat_file_set_size(file, 0));
@@ -204,7 +205,13 @@ static void test_zeroed_handles(int rank, const char* path) {
   FAILS(typeflat_check_views(MPI_COMM_WORLD, 0, zero.type, 1, NULL, NULL, NULL, NULL), MPI_ERR_TYPE, "zero");
 
   typeflat_file file = NULL;
-  OK(typeflat_file_open(MPI_COMM_WORLD, path, MPI_MODE_CREATE | MPI_MODE_RDWR, MPI_INFO_NULL, &file));
+  const int mode = MPI_MODE_CREATE | MPI_MODE_RDWR;
+  MPI_Info info = rank == 0 ? MPI_INFO_NULL : zero.info;
+  FAILS(typeflat_file_open(zero.comm, path, mode, MPI_INFO_NULL, &file), MPI_ERR_COMM, "zero");
+  FAILS(typeflat_file_open(MPI_COMM_WORLD, path, mode, info, &file), MPI_ERR_INFO, "zero");
+  FAILS(typeflat_check_views(zero.comm, 0, MPI_INT, 1, NULL, NULL, NULL, NULL), MPI_ERR_COMM, "zero");
+  OK(typeflat_file_open(MPI_COMM_WORLD, path, mode, MPI_INFO_NULL, &file));
+  FAILS(typeflat_file_set_view(file, 0, MPI_INT, MPI_INT, "native", info), MPI_ERR_INFO, "zero");
   FAILS(typeflat_file_set_view(file, 0, zero.type, MPI_INT, "native", MPI_INFO_NULL), MPI_ERR_TYPE, "zero");
   FAILS(typeflat_file_set_view(file, 0, MPI_INT, zero.type, "external32", MPI_INFO_NULL), MPI_ERR_TYPE,
         "zero");

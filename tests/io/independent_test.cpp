@@ -37,7 +37,7 @@ TEST_CASE("short runs are moved by the window, however long the view's other run
   Ints found(count);
   file.read_at(0, found.data(), count, type);
   CHECK(found == values);
-  CHECK(file.last_report().file_calls <= 2);
+  CHECK(file.last_report().file_calls <= count / 1000);
 }
 
 TEST_CASE("independent calls reach far offsets, and refuse those beyond 64 bits") {

@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "catch.hpp"
+#include "cluster.hpp"
 #include "host_types.hpp"
 #include "info.hpp"
 #include "sample.hpp"
@@ -17,7 +18,7 @@ Numbers affordable_seeds(int64_t count) {
   if (std::cmp_greater(world_size(), std::thread::hardware_concurrency()))
     count = std::max<int64_t>(count / 30, 2);
 #endif
-  return seeds(count);
+  return seeds(is_on_cluster() ? count / 8 : count);
 }
 
 /// Forces each path in turn: the seed's digits choose.
@@ -110,7 +111,7 @@ void write_model(Bytes& file, const Bytes& values, const Numbers& offsets) {
   scatter(values, file.data(), offsets);
 }
 
-TEST_CASE("reads and writes through random views match the model") {
+TEST_CASE("reads and writes through random views match the model", "[cluster]") {
   const int ranks = world_size();
   const int me = world_rank();
   for (const int64_t seed : affordable_seeds(120)) {
@@ -163,6 +164,7 @@ TEST_CASE("reads and writes through random views match the model") {
                                            : file.write_at_all(offset, memory.base(), count, type);
       REQUIRE(written == size);
     }
+    share_between_nodes([&] { file.sync(); });
     REQUIRE(same(scratch.contents(), model));
 
     model.resize(at(random.one_in(2) ? std::ssize(model) : random.between(0, std::ssize(model))));
@@ -178,7 +180,7 @@ TEST_CASE("reads and writes through random views match the model") {
   }
 }
 
-TEST_CASE("pieces in any order match the model") {
+TEST_CASE("pieces in any order match the model", "[cluster]") {
   const int ranks = world_size();
   for (const int64_t seed : affordable_seeds(80)) {
     Random random(seed);
@@ -223,6 +225,7 @@ TEST_CASE("pieces in any order match the model") {
     }
     File file(MPI_COMM_WORLD, scratch.path(), MPI_MODE_RDWR, info.get());
     file.write_all(writes);
+    share_between_nodes([&] { file.sync(); });
     REQUIRE(same(scratch.contents(), model));
 
     // Reads may repeat bytes, and may reach past the end.

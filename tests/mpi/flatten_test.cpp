@@ -357,7 +357,7 @@ TEST_CASE("flattening frees the children that it is handed") {
   MPI_Type_free_keyval(&key);
 }
 
-TEST_CASE("threads that flatten one type get one Layout") {
+TEST_CASE("threads that flatten one type get one Layout", "[threads]") {
   for (int round = 0; round < 200; ++round) {
     HostTypes host;
     MPI_Datatype type =

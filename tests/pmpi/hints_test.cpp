@@ -25,16 +25,17 @@ Aggregation interleave(const HostFile& file, const ScratchFile& scratch) {
   return {ranks_where(watch.writes.calls > 0), largest};
 }
 
-TEST_CASE("MPI: get_info gives the aggregators and the window that are used", "[hints]") {
+TEST_CASE("MPI: get_info gives the aggregators and the buffer that are used", "[hints]") {
   const ScratchFile scratch;
   const HostFile file(scratch.path(), MPI_MODE_RDWR, MPI_COMM_WORLD,
                       Info{{"typeflat_exchange", "enable"}}.get());
   const auto [writers, largest_write] = interleave(file, scratch);
   CHECK(hint_of(file, "cb_nodes") == std::to_string(writers));
-  const int64_t window = std::strtoll(hint_of(file, "cb_buffer_size").c_str(), nullptr, 10);
+  const int64_t buffer = std::strtoll(hint_of(file, "cb_buffer_size").c_str(), nullptr, 10);
   const int64_t domain = int64_t{8} * interleaved_ints / std::max(writers, 1);
-  CHECK(largest_write <= window);
-  CHECK(largest_write > std::min(window, domain) / 2);
+  CHECK(largest_write <= buffer);
+  // The default buffer holds four windows.
+  CHECK(largest_write > std::min(buffer / 4, domain) / 2);
 }
 
 TEST_CASE("MPI: a hint that differs between ranks is dropped alone", "[hints]") {
@@ -43,7 +44,7 @@ TEST_CASE("MPI: a hint that differs between ranks is dropped alone", "[hints]") 
   const Info info{{"typeflat_map", world_rank() == 0 ? "disable" : "enable"},
                   {"typeflat_exchange", "enable"},
                   {"cb_nodes", "1"},
-                  {"cb_buffer_size", "65536"}};
+                  {"cb_buffer_size", "8192"}};
   const HostFile file(scratch.path(), MPI_MODE_RDWR, MPI_COMM_WORLD,
                       is_given_later ? MPI_INFO_NULL : info.get());
   if (is_given_later) CHECK(MPI_File_set_info(file, info.get()) == MPI_SUCCESS);
@@ -51,7 +52,7 @@ TEST_CASE("MPI: a hint that differs between ranks is dropped alone", "[hints]") 
   CHECK(ranks_where(hint_of(file, "typeflat_map") == "disable") != 1);
   const auto [writers, largest_write] = interleave(file, scratch);
   CHECK(writers == 1);
-  CHECK(largest_write == 65536);
+  CHECK(largest_write == 8192);
 }
 
 TEST_CASE("MPI: more aggregators than an int can count are ignored", "[hints]") {

@@ -1,52 +1,15 @@
 #include <cstring>
 
+#include "cluster.hpp"
+#include "data_call.hpp"
 #include "host_file.hpp"
 
 // Every rank plays all ranks' calls on a model of the file, and makes its own for real.
 namespace typeflat::test {
 namespace {
 
-enum class Place : std::uint8_t { Offset, Individual, Shared };
-enum class Form : std::uint8_t { Blocking, Nonblocking, Collective, NonblockingCollective, Split };
-
-struct DataCall {
-  bool writes;
-  Place place;
-  Form form;
-};
-
-template <class Write, class Read>
-auto either(bool writes, Write write, Read read) {
-  return [=](auto... arguments) { return writes ? write(arguments...) : read(arguments...); };
-}
-
-#define EITHER(before, after) \
-  either(call.writes, MPI_File_##before##write##after, MPI_File_##before##read##after)
-
-int perform(const DataCall& call, MPI_File file, MPI_Offset offset, int* data, int count, MPI_Datatype type,
-            MPI_Status* status) {
-  const auto at_place = [&](auto at, auto individual, auto shared, auto... result) {
-    if (call.place == Place::Offset) return at(file, offset, data, count, type, result...);
-    return call.place == Place::Individual ? individual(file, data, count, type, result...)
-                                           : shared(file, data, count, type, result...);
-  };
-  MPI_Request request = MPI_REQUEST_NULL;
-  int code = MPI_SUCCESS;
-  switch (call.form) {
-    case Form::Blocking: return at_place(EITHER(, _at), EITHER(, ), EITHER(, _shared), status);
-    case Form::Collective: return at_place(EITHER(, _at_all), EITHER(, _all), EITHER(, _ordered), status);
-    case Form::Nonblocking: code = at_place(EITHER(i, _at), EITHER(i, ), EITHER(i, _shared), &request); break;
-    case Form::NonblockingCollective:
-      code = at_place(EITHER(i, _at_all), EITHER(i, _all), EITHER(i, _shared), &request);
-      break;
-    case Form::Split:
-      code = at_place(EITHER(, _at_all_begin), EITHER(, _all_begin), EITHER(, _ordered_begin));
-      if (call.place == Place::Offset) return code | EITHER(, _at_all_end)(file, data, status);
-      return code |
-             (call.place == Place::Shared ? EITHER(, _ordered_end) : EITHER(, _all_end))(file, data, status);
-  }
-  return code | MPI_Wait(&request, status);
-}
+using Place = DataCall::Place;
+using Form = DataCall::Form;
 
 /// A view of ints, counted in ints.
 struct ModelView {
@@ -78,6 +41,7 @@ class Play {
       case 3: change_file(); break;
       default: move_data();
     }
+    share_between_nodes([&] { REQUIRE(MPI_File_sync(file_) == MPI_SUCCESS); });
     only_on(any_rank(), [&] { check_state(); });
     MPI_Barrier(MPI_COMM_WORLD);
   }
@@ -206,10 +170,13 @@ class Play {
       HostTypes host;
       MPI_Datatype type = spaced_ints(host, own_part.spacing);
       MPI_Status status;
-      REQUIRE(perform(call, file_, own_part.offset, own_part.before.data(), own_part.count, type, &status) ==
-              MPI_SUCCESS);
+      REQUIRE(perform(call, file_, {own_part.offset, own_part.before.data(), own_part.count, type},
+                      &status) == MPI_SUCCESS);
       REQUIRE(count_in(status, type) == own_part.moved);
       REQUIRE(own_part.before == own_part.after);
+      // Hosts differ in where a short read leaves the pointer, which the differential test compares.
+      if (call.place == Place::Individual && own_part.moved < own_part.count)
+        MPI_File_seek(file_, own().pointer, MPI_SEEK_SET);
     };
     if (actor >= 0) return only_on(actor, act);
     act();
@@ -239,12 +206,12 @@ class Play {
   bool is_external_ = false;
 };
 
-TEST_CASE("random sequences of calls agree with a model") {
+TEST_CASE("random sequences of calls agree with a model", "[cluster]") {
 #ifdef MPICH_VERSION
   // MPICH spins while it waits, which is slow with more ranks than cores.
   const int64_t count = world_size() > 2 ? 1 : 60;
 #else
-  const int64_t count = 60;
+  const int64_t count = is_on_cluster() ? 6 : 60;
 #endif
   for (const int64_t seed : seeds(count)) {
     INFO("seed " << seed);

@@ -36,7 +36,7 @@ TEST_CASE("MPI_Pack and MPI_Unpack follow the typemap once a type is in use", "[
   }
 }
 
-TEST_CASE("a handle that is used again is another type, on every thread", "[1]") {
+TEST_CASE("a handle that is used again is another type, on every thread", "[1][threads]") {
   const Ints source = counting(1 << 22);
   const auto packs_right = [&](int stride, int count) {
     HostTypes host;
@@ -74,21 +74,21 @@ TEST_CASE("a short packed buffer is an error from the first use on", "[1]") {
   MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_ARE_FATAL);
 }
 
+// The types on which hosts differ from the standard are the differential test's.
 TEST_CASE("MPI_Pack_external writes the standard's bytes", "[1]") {
-  Bytes packed(26);
+  Bytes packed(16);
   MPI_Aint position = 0;
-  long integer = -2;
-  long double real = 1.5;
-  const std::pair<short, int> pair{1, 2};
-  MPI_Pack_external("external32", &integer, 1, MPI_LONG, packed.data(), 26, &position);
-  MPI_Pack_external("external32", &real, 1, MPI_LONG_DOUBLE, packed.data(), 26, &position);
-  MPI_Pack_external("external32", &pair, 1, MPI_SHORT_INT, packed.data(), 26, &position);
-  CHECK(same(packed, from_hex("fffffffe3fff8000000000000000000000000000000100000002")));
-  MPI_Pack_external_size("external32", 3, MPI_LONG, &position);
-  CHECK(position == 12);
-  MPI_Unpack_external("external32", packed.data(), 26, &(position = 0), &(integer = 0), 1, MPI_LONG);
-  MPI_Unpack_external("external32", packed.data(), 26, &position, &(real = 0), 1, MPI_LONG_DOUBLE);
-  CHECK((integer == -2 && real == 1.5 && position == 20));
+  Ints integers{-2, 7, 3};
+  double real = 1.5;
+  HostTypes host;
+  MPI_Datatype spaced = spaced_ints(host, 2);
+  MPI_Pack_external("external32", integers.data(), 2, spaced, packed.data(), 16, &position);
+  MPI_Pack_external("external32", &real, 1, MPI_DOUBLE, packed.data(), 16, &position);
+  CHECK(same(packed, from_hex("fffffffe000000033ff8000000000000")));
+  integers = {0, 0, 0};
+  MPI_Unpack_external("external32", packed.data(), 16, &(position = 0), integers.data(), 2, spaced);
+  MPI_Unpack_external("external32", packed.data(), 16, &position, &(real = 0), 1, MPI_DOUBLE);
+  CHECK((integers == Ints{-2, 0, 3} && real == 1.5 && position == 16));
 }
 
 }  // namespace

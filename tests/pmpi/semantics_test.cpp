@@ -2,6 +2,8 @@
 
 #include <thread>
 
+#include "cluster.hpp"
+#include "host_faults.hpp"
 #include "host_file.hpp"
 #include "memory.hpp"
 
@@ -15,7 +17,7 @@ Ints ints_in(const ScratchFile& scratch) {
   return values;
 }
 
-TEST_CASE("ranks and threads that share the pointer never collide") {
+TEST_CASE("ranks and threads that share the pointer never collide", "[cluster][threads]") {
   constexpr int n = 200;
   const ScratchFile scratch(bytes_of(counting(3, -3)));
   {
@@ -34,8 +36,8 @@ TEST_CASE("ranks and threads that share the pointer never collide") {
   CHECK(found == counting(3 + (2 * n * world_size()), -3));
 }
 
-TEST_CASE("in atomic mode a read sees all of a write or none", "[2]") {
-  constexpr int n = 3000;
+TEST_CASE("in atomic mode a read sees all of a write or none", "[2][cluster]") {
+  const int n = is_on_cluster() ? 100 : 3000;
   HostTypes host;
   const ScratchFile scratch(bytes_of(Ints(3 * at(n))));
   const HostFile file(
@@ -52,7 +54,7 @@ TEST_CASE("in atomic mode a read sees all of a write or none", "[2]") {
   }
 }
 
-TEST_CASE("in atomic mode, ranks that keep reading do not shut a writer out") {
+TEST_CASE("in atomic mode, ranks that keep reading do not shut a writer out", "[cluster]") {
   const ScratchFile scratch(bytes_of(Ints(20000)));
   const HostFile file(scratch.path(), MPI_MODE_RDWR);
   MPI_File_set_atomicity(file, 1);
@@ -65,7 +67,7 @@ TEST_CASE("in atomic mode, ranks that keep reading do not shut a writer out") {
   CHECK(std::ranges::count(values, 7) == 20000);
 }
 
-TEST_CASE("a nonblocking collective waits for no rank, and a blocking one for no thread", "[2]") {
+TEST_CASE("a nonblocking collective waits for no rank, and a blocking one for no thread", "[2][threads]") {
   HostTypes host;
   const ScratchFile scratch;
   const HostFile file(scratch.path(), MPI_MODE_RDWR);
@@ -96,10 +98,14 @@ TEST_CASE("a sequential file goes on from its shared pointer") {
       only_on(rank, [&] { MPI_File_write_shared(file, &value, 1, MPI_INT, MPI_STATUS_IGNORE); });
   }
   CHECK(ints_in(scratch) == counting(3 * world_size()));
-  CHECK(class_of(MPI_File_write_at(file, 0, "", 0, MPI_INT, MPI_STATUS_IGNORE)) ==
-        MPI_ERR_UNSUPPORTED_OPERATION);
-  CHECK(class_of(MPI_File_seek_shared(file, 0, MPI_SEEK_SET)) == MPI_ERR_UNSUPPORTED_OPERATION);
+  const int refusal = host_has_romio() ? MPI_ERR_UNSUPPORTED_OPERATION : MPI_SUCCESS;
+  CHECK(class_of(MPI_File_write_at(file, 0, "", 0, MPI_INT, MPI_STATUS_IGNORE)) == refusal);
+  CHECK(class_of(MPI_File_seek_shared(file, 0, MPI_SEEK_SET)) == refusal);
 }
+
+/// Where the host's ranks would not wait for each other, neither do the drop-in's, unless they are to
+/// exchange.
+Info always_collective() { return {{"typeflat_exchange", "enable"}}; }
 
 std::vector<std::pair<MPI_File, int>> raised;
 
@@ -110,7 +116,7 @@ TEST_CASE("errors reach the file's handler once, on every rank") {
   MPI_File_create_errhandler(note_error, &handler);
   MPI_File_set_errhandler(MPI_FILE_NULL, handler);
   const ScratchFile scratch(Bytes(64));
-  const HostFile file(scratch.path(), MPI_MODE_RDONLY);
+  const HostFile file(scratch.path(), MPI_MODE_RDONLY, MPI_COMM_WORLD, always_collective().get());
   MPI_File_set_errhandler(MPI_FILE_NULL, MPI_ERRORS_RETURN);
   // MPICH 4 takes no reference to a handler that a file inherits, so it is never freed.
   const auto was_raised = [&](int code, int error_class) {
@@ -129,19 +135,22 @@ TEST_CASE("errors reach the file's handler once, on every rank") {
                    MPI_ERR_BUFFER));
   CHECK(was_raised(MPI_File_iread_at(file, -1, &value, 1, MPI_INT, &request), MPI_ERR_ARG));
   CHECK(was_raised(MPI_File_read_shared(file, &value, 1, MPI_DATATYPE_NULL, &status), MPI_ERR_TYPE));
-  CHECK(was_raised(MPI_File_seek_shared(file, -1, MPI_SEEK_SET), MPI_ERR_ARG));
-  CHECK(was_raised(MPI_File_read_all_end(file, &value, &status), MPI_ERR_IO));
+  CHECK(was_raised(MPI_File_seek_shared(file, -1, MPI_SEEK_SET),
+                   host_has_romio() ? MPI_ERR_ARG : MPI_ERR_OTHER));
+  CHECK(was_raised(MPI_File_read_all_end(file, &value, &status),
+                   host_has_romio() ? MPI_ERR_IO : MPI_ERR_REQUEST));
   CHECK(file.ask(MPI_File_get_position) == 0);
   CHECK(file.ask(MPI_File_get_position_shared) == 0);
   MPI_File_read_all_begin(file, &value, 1, MPI_INT);
-  CHECK(was_raised(MPI_File_read_all_begin(file, &value, 1, MPI_INT), MPI_ERR_IO));
+  CHECK(was_raised(MPI_File_read_all_begin(file, &value, 1, MPI_INT),
+                   host_has_romio() ? MPI_ERR_IO : MPI_ERR_OTHER));
   CHECK(MPI_File_read_all_end(file, &value, &status) == MPI_SUCCESS);
   CHECK(MPI_File_sync(MPI_FILE_NULL) != MPI_SUCCESS);
 }
 
 TEST_CASE("a collective call that one rank cannot make fails on all, and writes nothing") {
   const ScratchFile scratch;
-  const HostFile file(scratch.path(), MPI_MODE_RDWR);
+  const HostFile file(scratch.path(), MPI_MODE_RDWR, MPI_COMM_WORLD, always_collective().get());
   MPI_File_set_atomicity(file, GENERATE(0, 1));
   Bytes data(1 << 20);
   const auto size = static_cast<int>(data.size());
@@ -199,24 +208,21 @@ TEST_CASE("what hosts let pass is let pass: odd hints, unequal etypes, many file
     MPI_File_write_at(many.emplace_back(own.path(), MPI_MODE_RDWR, MPI_COMM_SELF), MPI_Offset{4} * value,
                       &value, 1, MPI_INT, MPI_STATUS_IGNORE);
   CHECK(ints_in(own) == counting(80));
-  MPI_File_set_view(many.back(), 320, MPI_LONG, MPI_LONG, "external32", MPI_INFO_NULL);
-  MPI_File_write(many.back(), std::array{80L << 24}.data(), 1, MPI_LONG, MPI_STATUS_IGNORE);
+  many.back().view(320, MPI_INT, "external32");
+  MPI_File_write(many.back(), Ints{80 << 24}.data(), 1, MPI_INT, MPI_STATUS_IGNORE);
   CHECK(ints_in(own) == counting(81));
-#ifdef MPICH_VERSION
-  only_on(0, [&] { CHECK(MPI_File_sync(file) == MPI_SUCCESS); });
-#else
+  if (host_has_romio()) return only_on(0, [&] { CHECK(MPI_File_sync(file) == MPI_SUCCESS); });
   many.front().view(324, MPI_INT);
   for (const short half : {short{81}, short{0}})
     MPI_File_write(many.front(), &half, 1, MPI_SHORT, MPI_STATUS_IGNORE);
   CHECK(ints_in(own) == counting(82));
-#endif
 }
 
 TEST_CASE("a representation that only the host knows is the host's to serve") {
   const ScratchFile scratch;
   const HostFile file(scratch.path(), MPI_MODE_RDWR);
   int value = world_rank();
-  for (const char* representation : {"native", "NATIVE", "internal"}) {
+  for (const char* representation : {"native", "NATIVE", host_has_romio() ? "internal" : "native"}) {
     REQUIRE(file.view(MPI_Offset{4} * value, MPI_INT, representation) == MPI_SUCCESS);
     CHECK(class_of(file.view(0, MPI_INT, "vax")) == MPI_ERR_UNSUPPORTED_DATAREP);
     if (representation[0] == 'N') file.view(MPI_Offset{4} * value, MPI_INT, representation);

@@ -194,6 +194,9 @@ inline bool host_overreleases_inherited_handler() { return host_io() == HostIo::
 
 // Files: mistakes.
 
+/// Open MPI's ROMIO gives no byte offset in a sequential file, and yet reports success.
+inline bool host_overlooks_sequential_offset() { return host_io() == HostIo::OpenMpiRomio; }
+
 /// The host does not report the mistake: some rank goes on as if all were well, hangs or crashes.
 inline bool host_overlooks(Mistake mistake, const DataCall& call, int ranks) {
   using enum Mistake;
@@ -205,6 +208,7 @@ inline bool host_overlooks(Mistake mistake, const DataCall& call, int ranks) {
       return host_has_romio() ? !call.writes && is_shared && call.form != DataCall::Form::Blocking
                               : exchanges && (is_shared || call.form == DataCall::Form::Collective);
     case PointerOfSequentialFile: return !host_has_romio() && exchanges && call.writes;
+    case PreallocateReadOnly: return host_has_romio() && ranks > 1;
     case SyncReadOnly: return host_may_refuse_sync(ranks);
     case BadWhence: return host_io() == HostIo::Mpich && is_shared && ranks > 1;
     case SeekBeforeStart: return is_shared && ranks > 1;
@@ -228,6 +232,7 @@ inline bool host_half_applies(Mistake mistake, const DataCall& call) {
     case WrongAccessMode:
       return call.place == DataCall::Place::Shared ||
              (host_has_romio() && call.writes && call.form == DataCall::Form::Split);
+    case SeekBeforeStart: return !host_has_romio() && call.place == DataCall::Place::Shared;
     case PreallocateReadOnly:
     case FiletypeOfPartEtypes: return !host_has_romio();
     case DescendingFiletype:

@@ -6,6 +6,8 @@
 #include <fstream>
 #include <map>
 
+#include "cluster.hpp"
+
 namespace typeflat::test {
 
 MPI_Datatype HostTypes::construct(Recipe& recipe) {
@@ -80,15 +82,18 @@ ScratchFile::ScratchFile(const Bytes& contents, MPI_Comm comm) : comm_(comm) {
   static int made = 0;
   int rank = 0;
   MPI_Comm_rank(comm, &rank);
-  std::array<int, 2> id{getpid(), made++};
+  // Nodes may number their processes alike.
+  std::array<int, 3> id{getpid(), world_rank(), made++};
   const auto path_of = [&] {
     return std::filesystem::temp_directory_path() /
-           ("typeflat-" + std::to_string(id[0]) + '-' + std::to_string(id[1]));
+           ("typeflat-" + std::to_string(id[0]) + '-' + std::to_string(id[1]) + '-' + std::to_string(id[2]));
   };
-  if (rank == 0)
+  if (rank == 0) {
     std::ofstream(path_of(), std::ios::binary)
         .write(reinterpret_cast<const char*>(contents.data()), std::ssize(contents));
-  MPI_Bcast(id.data(), 2, MPI_INT, 0, comm);
+    catch_up_with_server(path_of());
+  }
+  MPI_Bcast(id.data(), std::ssize(id), MPI_INT, 0, comm);
   path_ = path_of();
 }
 
@@ -99,6 +104,7 @@ ScratchFile::~ScratchFile() {
 
 Bytes ScratchFile::contents() const {
   MPI_Barrier(comm_);
+  catch_up_with_server(path_);
   Bytes bytes(std::filesystem::file_size(path_));
   std::ifstream(path_, std::ios::binary).read(reinterpret_cast<char*>(bytes.data()), std::ssize(bytes));
   MPI_Barrier(comm_);

@@ -1,11 +1,13 @@
-#include <mpi.h>
-
-#include "testing.hpp"
+#include "host_types.hpp"
 
 int main(int argc, char** argv) {
   int provided = 0;
   MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &provided);
-  const int result = typeflat::test::run_tests(argc, argv);
+  // A rank that went on after a failure would be out of step with the others, and hang.
+  std::string stop_at_failure = "--abort";
+  std::vector<char*> arguments(argv, argv + argc);
+  if (typeflat::test::world_size() > 1) arguments.push_back(stop_at_failure.data());
+  const int result = typeflat::test::run_tests(static_cast<int>(arguments.size()), arguments.data());
   // The other ranks may be waiting for a call that this one never reached.
   if (result != 0) MPI_Abort(MPI_COMM_WORLD, 1);
   MPI_Finalize();

@@ -1,5 +1,5 @@
 add_executable(differential_player
-  data_call.cpp file_program.cpp main.cpp mistakes.cpp observe.cpp pack_program.cpp shape.cpp transcript.cpp)
+  file_program.cpp main.cpp mistakes.cpp observe.cpp pack_program.cpp shape.cpp transcript.cpp)
 target_link_libraries(differential_player PRIVATE mpi_test_support ${CMAKE_DL_LIBS})
 
 function(add_differential_test name ranks seeds)

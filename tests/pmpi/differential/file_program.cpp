@@ -69,6 +69,11 @@ class Session {
 
   [[nodiscard]] bool has(int flag) const { return (mode_ & flag) != 0; }
   [[nodiscard]] const PlayedView& own_view() const { return views_[at(world_rank())]; }
+  /// The drop-in leaves an external32 view of bytes to the host, with its faults.
+  [[nodiscard]] bool is_served_by_host() const {
+    return log_.is_bare_host() ||
+           (is_external32_ && layout_of(unit_).element_types()[0].element.type == Basic::Byte);
+  }
   int64_t any_rank() { return random_.between(0, world_size() - 1); }
   MPI_Offset ask(int (*query)(MPI_File, MPI_Offset*)) const {
     MPI_Offset value = 0;
@@ -128,6 +133,7 @@ class Session {
 
   void observe_offsets() {
     for (const int64_t offset : {int64_t{0}, random_.between(1, 50)}) {
+      if (has(MPI_MODE_SEQUENTIAL) && host_overlooks_sequential_offset()) continue;
       MPI_Offset place = -1;
       log_.outcome("get_byte_offset", MPI_File_get_byte_offset(file_, offset, &place));
       log_.saw(text_of("byte offset of ", offset), place);
@@ -279,13 +285,13 @@ class Session {
     for (const std::string& line : lines) log_.step(line);
     shared_ = shared;
     meet();
-    if (soils_holes) grow_on_bare_host(*taken.rbegin() + 1);
+    if (soils_holes) grow_for_host(*taken.rbegin() + 1);
     if (own) act(own->first, own->second);
     if (call.writes) observe_contents(log_);
   }
 
-  void grow_on_bare_host(int64_t size) {
-    if (log_.is_bare_host() && world_rank() == 0 && truncate(played_path, size) != 0)
+  void grow_for_host(int64_t size) {
+    if (is_served_by_host() && world_rank() == 0 && truncate(played_path, size) != 0)
       log_.saw("growing", "failed");
     meet();
   }
@@ -301,10 +307,10 @@ class Session {
       for (int64_t byte = from; byte < to; ++byte)
         part.buffer[at(part.memory.place_of(byte))] = before[at(part.memory.place_of(byte))];
     };
-    if (log_.is_bare_host() && (host_invents_data(access) || host_repeats_status(access))) {
+    if (is_served_by_host() && (host_invents_data(access) || host_repeats_status(access))) {
       MPI_Status_set_elements_x(&status, MPI_BYTE, stored);
     }
-    if (log_.is_bare_host() && host_soils_unread_memory(access)) restore(stored, std::ssize(part.places));
+    if (is_served_by_host() && host_soils_unread_memory(access)) restore(stored, std::ssize(part.places));
     // Part of an element has no converted value.
     if (is_external32_ && !access.writes)
       restore(stored - (stored % part.memory.map.entries[0].element.size), stored);
@@ -320,7 +326,7 @@ class Session {
 
   /// A short read can leave the pointer within an etype, where no later access is defined.
   void settle_pointer(const FileAccess& access, int64_t end) {
-    const bool is_wrong = log_.is_bare_host() && host_overshoots_end(access);
+    const bool is_wrong = is_served_by_host() && host_overshoots_end(access);
     MPI_File_seek(file_, is_wrong ? end : ask(MPI_File_get_position), MPI_SEEK_SET);
   }
 
