@@ -67,7 +67,7 @@ function(add_mpi_test name ranks program)
 endfunction()
 
 set_source_files_properties(support/mpi_main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-add_library(mpi_test_support STATIC support/host_types.cpp support/mpi_main.cpp)
+add_library(mpi_test_support STATIC support/data_call.cpp support/host_types.cpp support/mpi_main.cpp)
 target_link_libraries(mpi_test_support PUBLIC test_support typeflat::typeflat)
 
 add_executable(mpi_tests mpi/flatten_test.cpp mpi/stage_test.cpp)
@@ -170,6 +170,7 @@ target_link_libraries(dying_client PRIVATE MPI::MPI_C)
 add_test(NAME pmpi.leftovers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/pmpi/leftovers ${MPIEXEC_EXECUTABLE}
   $<TARGET_FILE:typeflat_pmpi> $<TARGET_FILE:dying_client>)
 run_with_mpi(pmpi.leftovers 2)
+add_subdirectory(io/layers)
 add_subdirectory(pmpi)
 
 if(host_is_open_mpi)

@@ -1,0 +1,21 @@
+# Tests that see the private headers of lib/io.
+add_executable(io_layer_tests choose_test.cpp faults_test.cpp file_calls_test.cpp lock_counter_test.cpp
+  locks_test.cpp memory_test.cpp recorder.cpp)
+target_include_directories(io_layer_tests PRIVATE $<TARGET_PROPERTY:typeflat_io,INTERFACE_INCLUDE_DIRECTORIES>)
+target_link_libraries(io_layer_tests PRIVATE mpi_test_support typeflat_internals)
+
+add_mpi_test(io.choose 1 io_layer_tests "[choose]")
+foreach(tag faults file_calls locks)
+  add_mpi_test(io.${tag} 2 io_layer_tests "[${tag}]")
+endforeach()
+foreach(way disk.disable disk.enable server.disable server.enable)
+  foreach(buffer default hinted)
+    add_mpi_test(io.memory.${way}.${buffer} 2 io_layer_tests "[memory]" --section ${way}.${buffer})
+    set_tests_properties(io.memory.${way}.${buffer} PROPERTIES FAIL_REGULAR_EXPRESSION "assertions: - none")
+  endforeach()
+endforeach()
+add_mpi_test(io.lock_counter 3 io_layer_tests "[lock_counter]")
+# MPICH spins while it waits, which is slow with more ranks than cores.
+if(host_is_open_mpi)
+  add_mpi_test(io.faults.3 3 io_layer_tests "[faults]")
+endif()
