@@ -57,7 +57,8 @@ file(STRINGS mpi.env mpi_environment REGEX "=")
 
 function(run_with_mpi test ranks)
   set_tests_properties(${test} PROPERTIES
-    ENVIRONMENT "${mpi_environment}" LABELS mpi PROCESSORS ${ranks} TIMEOUT 300 SKIP_REGULAR_EXPRESSION "skipped:")
+    ENVIRONMENT "${mpi_environment}" LABELS mpi PROCESSORS ${ranks} TIMEOUT 300 SKIP_REGULAR_EXPRESSION "skipped:"
+    FAIL_REGULAR_EXPRESSION "No tests ran|assertions: - none")
 endfunction()
 
 function(add_mpi_test name ranks program)
@@ -97,7 +98,7 @@ add_test(NAME package COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check archive 
 run_with_mpi(package 2)
 
 add_executable(io_tests io/failure_test.cpp io/file_test.cpp io/independent_test.cpp io/random_test.cpp
-  io/stress_test.cpp io/view_check_test.cpp)
+  io/server_test.cpp io/stress_test.cpp io/view_check_test.cpp)
 target_link_libraries(io_tests PRIVATE mpi_test_support)
 
 # Cases tagged [2] are written for two ranks.
@@ -172,6 +173,13 @@ add_test(NAME pmpi.leftovers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/pmpi/leftovers 
 run_with_mpi(pmpi.leftovers 2)
 add_subdirectory(io/layers)
 add_subdirectory(pmpi)
+
+# The cases in which threads share the library's state, for ThreadSanitizer.
+if(CMAKE_CXX_FLAGS_RELEASE MATCHES "sanitize=thread")
+  foreach(program mpi_tests io_layer_tests pmpi_tests)
+    add_mpi_test(threads.${program} 2 ${program} "[threads]")
+  endforeach()
+endif()
 
 if(host_is_open_mpi)
   list(APPEND mpi_environment OMPI_MCA_io=^ompio)

@@ -110,6 +110,8 @@ Transferred OpenFile::transfer_atomically(const Call& call, const Instances& dat
   failure.attempt([&] {
     if (positions.size() == 0) return;
     Locks::Hold hold = channel_->locks.for_atomic(hull);
+    // Another rank's write counts as soon as it has returned.
+    channel_->storage.distrust_cache();
     Operation operation(*channel_, call.flow, Scope::Alone,
                         request_at(call.flow, data, positions.lower, positions.size()));
     operation.wait();

@@ -1,4 +1,4 @@
-add_executable(pmpi_tests hard_files_test.cpp model_test.cpp packing_test.cpp semantics_test.cpp)
+add_executable(pmpi_tests hard_files_test.cpp model_test.cpp packing_test.cpp semantics_test.cpp server_test.cpp)
 target_link_libraries(pmpi_tests PRIVATE mpi_test_support typeflat::pmpi)
 add_mpi_test(pmpi.1 1 pmpi_tests "~[2]~[.]")
 add_mpi_test(pmpi.2 2 pmpi_tests "~[1]~[.]")

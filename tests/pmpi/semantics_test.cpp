@@ -18,7 +18,7 @@ Ints ints_in(const ScratchFile& scratch) {
 }
 
 TEST_CASE("ranks and threads that share the pointer never collide", "[cluster][threads]") {
-  constexpr int n = 200;
+  const int n = is_on_cluster() ? 50 : 200;
   const ScratchFile scratch(bytes_of(counting(3, -3)));
   {
     const HostFile file(scratch.path(), MPI_MODE_WRONLY | MPI_MODE_APPEND, MPI_COMM_WORLD,

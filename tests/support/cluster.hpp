@@ -2,16 +2,17 @@
 
 #include <fcntl.h>
 #include <mpi.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstdlib>
-#include <string>
+#include <filesystem>
 
 // What cases tagged [cluster] need where each node has a file cache of its own. Elsewhere it does nothing.
 namespace typeflat::test {
 
-inline bool is_on_cluster() { return std::getenv("TYPEFLAT_TEST_CLUSTER") != nullptr; }
+/// Where the file server keeps the files of the temporary folder.
+inline const char* server_folder() { return std::getenv("TYPEFLAT_TEST_SERVER_FOLDER"); }
+inline bool is_on_cluster() { return server_folder() != nullptr; }
 
 /// Collective: what MPI asks for before one rank may look at another's writes.
 template <class Sync>
@@ -22,15 +23,17 @@ void share_between_nodes(Sync sync) {
   sync();
 }
 
-/// The same for plain POSIX access to `path` from this node.
-inline void catch_up_with_server(const std::string& path) {
+/// Takes what plain POSIX calls on this node wrote to `path` to the server.
+inline void flush_to_server(const std::string& path) {
   if (!is_on_cluster()) return;
   const int descriptor = open(path.c_str(), O_RDWR);
-  struct statx status{};
   fsync(descriptor);
-  statx(descriptor, "", AT_EMPTY_PATH | AT_STATX_FORCE_SYNC, STATX_SIZE, &status);
-  posix_fadvise(descriptor, 0, 0, POSIX_FADV_DONTNEED);
   close(descriptor);
+}
+
+/// Where `path` can be read past every client's cache.
+inline std::filesystem::path at_server(const std::filesystem::path& path) {
+  return is_on_cluster() ? server_folder() / path.filename() : path;
 }
 
 }  // namespace typeflat::test

@@ -91,7 +91,7 @@ ScratchFile::ScratchFile(const Bytes& contents, MPI_Comm comm) : comm_(comm) {
   if (rank == 0) {
     std::ofstream(path_of(), std::ios::binary)
         .write(reinterpret_cast<const char*>(contents.data()), std::ssize(contents));
-    catch_up_with_server(path_of());
+    flush_to_server(path_of());
   }
   MPI_Bcast(id.data(), std::ssize(id), MPI_INT, 0, comm);
   path_ = path_of();
@@ -104,9 +104,9 @@ ScratchFile::~ScratchFile() {
 
 Bytes ScratchFile::contents() const {
   MPI_Barrier(comm_);
-  catch_up_with_server(path_);
-  Bytes bytes(std::filesystem::file_size(path_));
-  std::ifstream(path_, std::ios::binary).read(reinterpret_cast<char*>(bytes.data()), std::ssize(bytes));
+  Bytes bytes(std::filesystem::file_size(at_server(path_)));
+  std::ifstream(at_server(path_), std::ios::binary)
+      .read(reinterpret_cast<char*>(bytes.data()), std::ssize(bytes));
   MPI_Barrier(comm_);
   return bytes;
 }

@@ -28,6 +28,15 @@ class MemoryCap {
   rlimit old_{};
 };
 
+/// The process's own pages that are in memory, without those of files.
+inline int64_t resident_bytes() {
+  int64_t mapped = 0;
+  int64_t resident = 0;
+  int64_t shared = 0;
+  std::ifstream("/proc/self/statm") >> mapped >> resident >> shared;
+  return (resident - shared) * getpagesize();
+}
+
 inline int64_t heap_in_use() { return static_cast<int64_t>(mallinfo2().uordblks + mallinfo2().hblkhd); }
 
 /// The heap bytes that 100,000 calls of `cycle` keep, after 1,000 have filled the caches.

@@ -80,6 +80,7 @@ TEST_CASE("runs are moved by the method that plainly suits them", "[choose]") {
   const Settings server = settings_of(coherent_server, like_romio);
   const detail::Load dense{.bytes = 64 * kibi, .runs = 8 * kibi, .span = 128 * kibi};
   const detail::Load sparse{.bytes = 800, .runs = 100, .span = 1000 * mebi};
+  const detail::Load spaced{.bytes = 80, .runs = 10, .span = 200 * kibi};
   const detail::Load whole{.bytes = mebi, .runs = 1, .span = mebi};
   struct Row {
     const char* name;
@@ -104,11 +105,11 @@ TEST_CASE("runs are moved by the method that plainly suits them", "[choose]") {
             Method::ByRun},
            {"sieving forbidden", Read, dense,
             settings_of(local_disk, like_romio, {.romio_ds_read = Hints::Disable}), Method::ByRun},
-           {"sieving demanded", Read, sparse,
+           {"sieving demanded", Read, spaced,
             settings_of(local_disk, like_romio, {.romio_ds_read = Hints::Enable}), Method::Sieve},
        }) {
     INFO(row.name);
-    CHECK(choose_method(row.flow, row.load, row.settings.widest_sieve_alone, row.settings).method ==
+    CHECK(estimate(row.flow, row.load, row.settings.widest_sieve_alone, row.settings).cheapest() ==
           row.method);
   }
 }

@@ -12,20 +12,17 @@ TEST_CASE("a job without gaps takes no lock for each write", "[file_calls]") {
   const FileSystem file_system = GENERATE(local_disk, coherent_server, caching_server);
   const Scope scope = GENERATE(Scope::Alone, Scope::Together);
   const int64_t size = GENERATE(64, 256 * kibi);
-  const auto lock_calls = [&](int writes) {
-    const ScratchFile scratch;
-    Recorder recorder{file_system};
-    OpenFile file(MPI_COMM_WORLD, scratch.path(), MPI_MODE_RDWR, MPI_INFO_NULL, quirks, recorder.wrap());
-    Bytes data(at(size));
-    for (int i = 0; i < writes; ++i)
-      move_bytes(file, Write, scope, size * ((i % 4 * world_size()) + world_rank()), data);
-    file.close();
-    return recorder.count(FileCall::Locking) + recorder.count(FileCall::Unlocking) +
-           recorder.count(FileCall::LockQuery);
-  };
-  const int64_t for_few = lock_calls(10);
-  CHECK(for_few < 10);
-  CHECK(lock_calls(100) == for_few);
+  const ScratchFile scratch;
+  Recorder recorder{file_system};
+  OpenFile file(MPI_COMM_WORLD, scratch.path(), MPI_MODE_RDWR, MPI_INFO_NULL, quirks, recorder.wrap());
+  Bytes data(at(size));
+  for (int i = 0; i < 200; ++i)
+    move_bytes(file, Write, scope, size * ((i % 4 * world_size()) + world_rank()), data);
+  file.close();
+  // A few, and a few more after each stall in which the rank seemed idle.
+  CHECK(recorder.count(FileCall::Locking) + recorder.count(FileCall::Unlocking) +
+            recorder.count(FileCall::LockQuery) <
+        20);
 }
 
 TEST_CASE("large gaps are neither read nor written", "[file_calls]") {

@@ -7,7 +7,7 @@
 namespace typeflat::test {
 namespace {
 
-TEST_CASE("a counter in locks gives each count to one rank and thread", "[lock_counter][threads][cluster]") {
+TEST_CASE("a counter in locks gives each count to one rank and thread", "[lock_counter][threads]") {
   const bool is_writable = GENERATE(true, false);
   CAPTURE(is_writable);
   const ScratchFile scratch;
@@ -16,8 +16,9 @@ TEST_CASE("a counter in locks gives each count to one rank and thread", "[lock_c
       detail::open_descriptor(scratch.path(), is_writable ? MPI_MODE_RDWR : MPI_MODE_RDONLY, false);
   // Without shared memory to offer.
   const auto place = group.agree(
-      {}, group.is_root() ? detail::CounterPlace::choose(group, nullptr, *driver) : detail::CounterPlace());
-  const auto counter = detail::make_counter(place, group, nullptr, *driver, is_writable);
+      {}, group.is_root() ? detail::CounterPlace::choose(group, nullptr) : detail::CounterPlace());
+  const auto counter =
+      detail::make_counter(place, group, nullptr, *driver, driver->file_system(), is_writable);
 
   constexpr std::size_t each = 150;
   std::array<Segment, 2 * each> own{};

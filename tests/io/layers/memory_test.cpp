@@ -8,7 +8,7 @@ namespace typeflat::test {
 namespace {
 
 /// Writes and reads 64 MiB on each rank, converted and then permuted, in blocks that the ranks take in turn.
-/// Returns the most heap that this adds at any file call.
+/// Returns the most memory that this adds at any file call.
 int64_t memory_added(const FileSystem& file_system, const Info& info) {
   constexpr int64_t size = 64 * mebi;
   constexpr int64_t block = 16 * kibi;
@@ -25,11 +25,11 @@ int64_t memory_added(const FileSystem& file_system, const Info& info) {
   const ScratchFile scratch;
   Recorder recorder{file_system};
   OpenFile file(MPI_COMM_WORLD, scratch.path(), MPI_MODE_RDWR, info.get(), like_file, recorder.wrap());
-  const int64_t before = heap_in_use();
+  const int64_t before = resident_bytes();
   int64_t most = 0;
   recorder.decide = [&] {
     recorder.calls.clear();
-    most = std::max(most, heap_in_use() - before);
+    most = std::max(most, resident_bytes() - before);
     return Outcome::Whole;
   };
   const std::array writes{WritePiece{values.data(), count, integer, permuted, 0}};

@@ -1,5 +1,7 @@
 #include "recorder.hpp"
 
+#include <thread>
+
 namespace typeflat::test {
 namespace {
 
@@ -26,6 +28,7 @@ class RecordingDriver final : public Driver {
     if (note({FileCall::Mapping, hull}) == Outcome::Short) return false;
     return file_->write_mapped(shares, hull);
   }
+  void reserve(Range range) override { file_->reserve(range); }
 
   // A release that fails has still let go, as a failed close has. Nothing could help one that had not.
   Locking lock(Lock kind, Range range, detail::Wait wait) override {
@@ -34,13 +37,9 @@ class RecordingDriver final : public Driver {
     if (kind == Lock::None) note({FileCall::Unlocking, range});
     return locking;
   }
-  std::optional<Range> find_lock(Lock kind, Range range) override {
+  std::optional<detail::HeldLock> find_lock(Lock kind, Range range) override {
     note({FileCall::LockQuery, range});
     return file_->find_lock(kind, range);
-  }
-  bool is_locked_by_own_process(Lock kind, Range range) override {
-    note({FileCall::LockQuery, range});
-    return file_->is_locked_by_own_process(kind, range);
   }
 
   int64_t size() override {
@@ -59,6 +58,7 @@ class RecordingDriver final : public Driver {
 
  private:
   Outcome note(FileCall call) {
+    if (std::this_thread::get_id() != opener_) return Outcome::Whole;
     recorder_.calls.push_back(call);
     const Outcome outcome = recorder_.decide();
     if (outcome == Outcome::Failure) throw Error(ErrorClass::NoSpace, injected_cause);
@@ -67,6 +67,7 @@ class RecordingDriver final : public Driver {
 
   Recorder& recorder_;
   std::unique_ptr<Driver> file_;
+  std::thread::id opener_ = std::this_thread::get_id();
 };
 
 }  // namespace

@@ -28,7 +28,7 @@ enum class Outcome : std::uint8_t { Whole, Short, Failure };
 /// The text of an injected failure, whose class is `NoSpace`.
 inline constexpr const char* injected_cause = "an injected failure";
 
-/// Stands between one OpenFile and its file, and must outlive it. For one thread.
+/// Stands between one OpenFile and its file, and must outlive it. It sees only the opening thread's calls.
 struct Recorder {
   FileSystem file_system = local_disk;
   bool has_locks = true;

@@ -27,7 +27,8 @@ inline constexpr Quirks like_romio{.host = Quirks::Romio,
                                    .sync_waits = false,
                                    .has_shared_pointer = true};
 
-inline constexpr FileSystem local_disk = FileSystem::local();
+inline constexpr FileSystem local_disk{
+    .is_local = true, .is_coherent = true, .writes_behind = false, .caches_reads = false};
 inline constexpr FileSystem coherent_server{.is_coherent = true, .caches_reads = false};
 inline constexpr FileSystem caching_server{};
 
