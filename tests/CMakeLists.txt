@@ -57,7 +57,8 @@ file(STRINGS mpi.env mpi_environment REGEX "=")
 
 function(run_with_mpi test ranks)
   set_tests_properties(${test} PROPERTIES
-    ENVIRONMENT "${mpi_environment}" LABELS mpi PROCESSORS ${ranks} TIMEOUT 300 SKIP_REGULAR_EXPRESSION "skipped:")
+    ENVIRONMENT "${mpi_environment}" LABELS mpi PROCESSORS ${ranks} TIMEOUT 300 SKIP_REGULAR_EXPRESSION "skipped:"
+    FAIL_REGULAR_EXPRESSION "No tests ran|assertions: - none")
 endfunction()
 
 function(add_mpi_test name ranks program)
@@ -67,7 +68,7 @@ function(add_mpi_test name ranks program)
 endfunction()
 
 set_source_files_properties(support/mpi_main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-add_library(mpi_test_support STATIC support/host_types.cpp support/mpi_main.cpp)
+add_library(mpi_test_support STATIC support/data_call.cpp support/host_types.cpp support/mpi_main.cpp)
 target_link_libraries(mpi_test_support PUBLIC test_support typeflat::typeflat)
 
 add_executable(mpi_tests mpi/flatten_test.cpp mpi/stage_test.cpp)
@@ -97,7 +98,7 @@ add_test(NAME package COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check archive 
 run_with_mpi(package 2)
 
 add_executable(io_tests io/failure_test.cpp io/file_test.cpp io/independent_test.cpp io/random_test.cpp
-  io/stress_test.cpp io/view_check_test.cpp)
+  io/server_test.cpp io/stress_test.cpp io/view_check_test.cpp)
 target_link_libraries(io_tests PRIVATE mpi_test_support)
 
 # Cases tagged [2] are written for two ranks.
@@ -170,7 +171,15 @@ target_link_libraries(dying_client PRIVATE MPI::MPI_C)
 add_test(NAME pmpi.leftovers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/pmpi/leftovers ${MPIEXEC_EXECUTABLE}
   $<TARGET_FILE:typeflat_pmpi> $<TARGET_FILE:dying_client>)
 run_with_mpi(pmpi.leftovers 2)
+add_subdirectory(io/layers)
 add_subdirectory(pmpi)
+
+# The cases in which threads share the library's state, for ThreadSanitizer.
+if(CMAKE_CXX_FLAGS_RELEASE MATCHES "sanitize=thread")
+  foreach(program mpi_tests io_layer_tests pmpi_tests)
+    add_mpi_test(threads.${program} 2 ${program} "[threads]")
+  endforeach()
+endif()
 
 if(host_is_open_mpi)
   list(APPEND mpi_environment OMPI_MCA_io=^ompio)
