@@ -31,18 +31,22 @@ void size_buffers(Settings& settings, const Hints& hints, const FileSystem& file
   settings.stripe = std::min(first_set({hints.striping_unit, settings.is_local ? 0 : file_system.stripe}),
                              thresholds::largest_window);
   settings.window = settings.storage.window;
+  settings.least_round = settings.storage.round;
+  settings.largest_round = std::max(settings.window, thresholds::largest_round);
   if (hints.cb_buffer_size > 0) {
-    const int64_t budget = std::min(hints.cb_buffer_size, thresholds::largest_window);
-    const auto part = static_cast<int64_t>(std::bit_floor(as_size(budget / thresholds::windows_in_buffer)));
-    // A page cache gains nothing from a window that leaves the processor's.
-    settings.window = std::max(std::min(budget, settings.window), settings.is_local ? 0 : part);
-    settings.overlaps_rounds = part >= settings.window;
-    settings.most_staged = std::min(budget, thresholds::most_staged);
+    const int64_t size = std::min(hints.cb_buffer_size, thresholds::largest_window);
+    // A page cache gains nothing from larger calls.
+    const auto part = static_cast<int64_t>(std::bit_floor(as_size(settings.is_local ? 0 : size / thresholds::rounds_in_buffer)));
+    settings.window = std::max(std::min(size, settings.window), part);
+    settings.least_round = std::max(settings.least_round, part);
+    settings.largest_round = std::max(std::min(size / 2, settings.largest_round), settings.window);
+    settings.most_staged = std::min(size, thresholds::most_staged);
+    settings.budget = 2 * size;
   }
-  const int64_t round = hints.cb_buffer_size > 0 ? hints.cb_buffer_size / thresholds::windows_in_buffer : INT64_MAX;
-  settings.most_windows_in_round = std::max<int64_t>(std::min(round, thresholds::largest_round) / settings.window, 1);
-  if (settings.stripe > 0 && settings.window > settings.stripe)
-    settings.window -= settings.window % settings.stripe;
+  for (int64_t* const size : {&settings.window, &settings.least_round}) {
+    if (settings.stripe > 0 && *size > settings.stripe) *size -= *size % settings.stripe;
+  }
+  settings.least_round = std::min(std::max(settings.least_round, settings.stripe), settings.window);
 }
 
 int count_aggregators(const Settings& settings, const Hints& hints) {
@@ -85,7 +89,8 @@ Hints in_force(const Hints& hints, const Settings& settings) {
   // What was found out about this file must not be taken as a promise about another.
   Hints used = hints;
   used.cb_nodes = settings.aggregators;
-  used.cb_buffer_size = settings.overlaps_rounds ? first_set({hints.cb_buffer_size, settings.window * thresholds::windows_in_buffer}) : settings.window;
+  const bool has_room_to_spare = hints.cb_buffer_size > settings.storage.window;
+  used.cb_buffer_size = has_room_to_spare ? hints.cb_buffer_size : settings.window;
   used.striping_unit = settings.stripe;
   used.romio_aggregators_per_node = first_set({hints.romio_aggregators_per_node, INT32_MAX});
   used.romio_cb_read = settings.exchange[Read];

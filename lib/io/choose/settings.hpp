@@ -33,10 +33,12 @@ struct Settings {
   std::array<int64_t, 2> sieve{};
 
   int aggregators = 1;
-  int64_t window = 1;
-  bool overlaps_rounds = true;  ///< Which takes twice the buffers.
-  int64_t most_windows_in_round = 1;
   int64_t stripe = 0;
+  int64_t window = 1;  ///< The most that one file call moves through a buffer.
+  /// The span that an aggregator serves in one round, where requests fill it and where they hold little.
+  int64_t least_round = 1;
+  int64_t largest_round = 1;
+  int64_t budget = thresholds::budget;  ///< Rounds overlap only if their buffers fit in this.
   int64_t most_staged = thresholds::most_staged;
 };
 

@@ -113,6 +113,7 @@ class Descriptor final : public Driver {
     return HeldLock{{found.l_start, is_endless ? INT64_MAX : found.l_start + found.l_len}, is_own};
   }
 
+  [[nodiscard]] int64_t size_when_opened() const override { return first_size_; }
   int64_t size() override {
     if (!file_system_.is_local && is_regular_)
       return static_cast<int64_t>(inquire(AT_STATX_FORCE_SYNC, STATX_SIZE, "size query").stx_size);

@@ -31,8 +31,6 @@ class Operation {
   [[nodiscard]] const IoReport& report() const { return report_; }
   /// The bytes of the file that were moved, which external32 counts otherwise than the caller.
   [[nodiscard]] int64_t moved() const { return moved_; }
-  /// Whether each rank's request lies beyond those of the ranks before it.
-  [[nodiscard]] bool rises_with_rank() const { return overview_.extent.rises; }
 
  private:
   enum class Stage : std::uint8_t { Alone, Survey, Direct, Gather, Plan, Rounds, Done };

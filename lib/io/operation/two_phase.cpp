@@ -18,8 +18,7 @@ TwoPhase::TwoPhase(Channel& channel, Flow flow, Request& request, Schedule sched
       windows_(channel, manners, report),
       report_(report),
       failure_(failure),
-      is_known_dense_(plan.is_dense),
-      overlaps_rounds_(channel.settings.overlaps_rounds) {
+      is_known_dense_(plan.is_dense) {
   const Stretch& file = request.file();
   if (!file.empty()) in_place_ = request.memory().in_place();
   const int64_t own_domain = schedule_.domain_of(group_.rank()).value_or(-1);
@@ -38,6 +37,7 @@ TwoPhase::TwoPhase(Channel& channel, Flow flow, Request& request, Schedule sched
   if (!fits_) return;
   // A client with more than this to pack in one round sends it in several batches.
   const Sizes packed = in_place_ != nullptr ? Sizes() : measure(targets_);
+  overlaps_rounds_ = (2 * (served + std::min(packed.largest_round, window))) + window <= channel.settings.budget;
   const int64_t own = std::clamp(overlaps_rounds_ ? window : 0, packed.largest_share, packed.largest_round);
   const auto reserve = [](Batch& batch, int64_t bytes, std::size_t messages) {
     batch.buffer.make_room(bytes);

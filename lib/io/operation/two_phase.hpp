@@ -69,7 +69,7 @@ class TwoPhase {
   IoReport& report_;
   Failure& failure_;
   bool is_known_dense_;
-  bool overlaps_rounds_;
+  bool overlaps_rounds_ = true;
   bool fits_ = true;
   std::byte* in_place_ = nullptr;
 

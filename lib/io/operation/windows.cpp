@@ -192,11 +192,16 @@ int64_t Windows::read_cluster(std::span<const Share> shares, const Hull& hull) {
 }
 
 int64_t Windows::read_by_sieve(std::span<const Share> shares, const Hull& hull) {
-  std::byte* const window = window_.make_room(hull.range.size());
-  const int64_t end = hull.range.lower + storage_.read(hull.range.lower, window, hull.range.size(), report_);
+  // The kernel reads ahead best where no page is left out.
+  const int64_t gap = hull.range.lower - sieved_until_;
+  const bool goes_on = settings_.is_local && sieved_until_ > 0 && gap > 0 && gap < thresholds::widest_cold_sieve;
+  const Range range{goes_on ? sieved_until_ : hull.range.lower, hull.range.upper};
+  sieved_until_ = range.upper;
+  std::byte* const window = window_.make_room(range.size());
+  const int64_t end = range.lower + storage_.read(range.lower, window, range.size(), report_);
   const Stopwatch watch(report_.copy_seconds);
-  for (const Share& share : shares) share.stretch.below(end).gather(window, hull.range.lower, share.packed);
-  return end < hull.range.upper ? end : INT64_MAX;
+  for (const Share& share : shares) share.stretch.below(end).gather(window, range.lower, share.packed);
+  return end < range.upper ? end : INT64_MAX;
 }
 
 std::optional<int64_t> Windows::read_by_run(std::span<const Share> shares, bool stops_if_cold) {

@@ -74,6 +74,7 @@ class Windows {
   Range locked_;  ///< What `exact_` covers when it is taken.
   ReadAhead read_ahead_{storage_.driver()};
   int64_t read_until_ = 0;
+  int64_t sieved_until_ = 0;
   bool is_cold_ = false;
 };
 
