@@ -6,13 +6,14 @@ Method Experience::pick(Flow flow, const Estimates& estimates) {
   Estimates expected = estimates;
   for (std::size_t method = 0; method < methods; ++method)
     expected.nanoseconds[method] *= records_[flow][method].ratio();
+  expected.nanoseconds[estimates.cheapest()] *= thresholds::favour_for_estimate;
   const Method best = expected.cheapest();
   const Estimates others = expected.without(best);
   const Method rival = others.cheapest();
   const double loss =
       std::max(others[rival] - expected[best], thresholds::least_cost_of_trial * expected[best]);
   const bool is_trial = loss <= allowance_[flow];
-  otherwise_ = is_trial ? std::optional(expected[best]) : std::nullopt;
+  otherwise_ = is_trial ? std::optional(estimates[best] * records_[flow][best].ratio()) : std::nullopt;
   return is_trial ? rival : best;
 }
 

@@ -74,6 +74,8 @@ inline constexpr int64_t least_timed = 64 * kibi;
 inline constexpr double part_spent_on_trials = 0.02;
 inline constexpr double least_cost_of_trial = 0.1;
 inline constexpr double dearest_trial = 4;
+/// Times also show what other ranks do to the file, so another method must beat the estimated best clearly.
+inline constexpr double favour_for_estimate = 0.7;
 
 /// Before at least this much without gaps is written, ext4 is asked to allocate it, which it does faster at
 /// once.
