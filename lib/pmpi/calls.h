@@ -70,7 +70,7 @@
   X(File_seek_shared, OnView<seek_shared, CallKind::Seek, true>{}) \
   X(File_get_position, OnView<get_position, CallKind::Other, true>{}) \
   X(File_get_position_shared, OnView<get_position_shared, CallKind::Other, true>{}) \
-  X(File_get_byte_offset, OnView<get_byte_offset, CallKind::Other, true>{}) \
+  X(File_get_byte_offset, OnView<get_byte_offset>{}) \
   TYPEFLAT_BOTH_WIDTHS(X, File_get_type_extent, OnView<GetTypeExtent{}>{}) \
   TYPEFLAT_DATA_CALLS(X, write, Write) \
   TYPEFLAT_DATA_CALLS(X, read, Read) \

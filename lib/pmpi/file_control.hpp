@@ -61,7 +61,6 @@ inline void get_position_shared(ServedFile& file, MPI_Offset* offset) {
   required("offset", offset) = file.open.tell_shared();
 }
 inline void get_byte_offset(ServedFile& file, MPI_Offset offset, MPI_Offset* displacement) {
-  file.open.require_seekable("tell an offset");
   required("disp", displacement) = file.open.byte_offset(offset);
 }
 

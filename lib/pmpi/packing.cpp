@@ -41,6 +41,30 @@ int64_t hosts_external_size(const Packing& packing) {
   return is_known && !__builtin_mul_overflow(each, packing.count, &size) ? size : 0;
 }
 
+/// Converts in host memory, with a copy of whichever side is on a device. No host can convert there.
+void convert(const Packing& packing, const Layout& type, int64_t size) {
+  std::byte* const packed = checked_packed(packing.rest(), size);
+  std::optional<HostCopy> typed_copy;
+  std::optional<HostCopy> packed_copy;
+  if (packing.memory == nullptr) require_address("the buffer", type.data().bytes.offset);
+  if (is_on_device(address_at(packing.memory, type.data().bytes.offset)))
+    typed_copy.emplace(type, packing.memory, packing.count);
+  if (is_on_device(packed)) packed_copy.emplace(Layout(Basic::Byte), packed, size);
+  const Layout& layout = typed_copy ? typed_copy->layout() : type;
+  std::byte* const memory = typed_copy ? typed_copy->data() : address_at(packing.memory, 0);
+  const int64_t count = typed_copy ? 1 : packing.count;
+  const std::span bytes(packed_copy ? packed_copy->data() : packed, as_size(size));
+  std::optional<HostCopy>& from = packing.direction == Pack ? typed_copy : packed_copy;
+  std::optional<HostCopy>& to = packing.direction == Pack ? packed_copy : typed_copy;
+  if (from) from->fetch();
+  if (packing.direction == Pack) {
+    pack_external32(layout, memory, count, bytes);
+  } else {
+    unpack_external32(layout, bytes, memory, count);
+  }
+  if (to) to->deliver(to->layout().size());
+}
+
 }  // namespace
 
 Outcome pack_native(const Packing& packing, MPI_Comm comm) {
@@ -87,13 +111,7 @@ Outcome pack_external(const Packing& packing, const char* representation) {
     // MPICH would write beyond the buffer. Open MPI checks, and may need less than the size that it gives.
     if (!is_own && host_is_mpich) static_cast<void>(checked_packed(packing.rest(), size));
     if (!is_own) return {Path::ExternalForm, MPI_SUCCESS, size};
-    const std::span packed(checked_packed(packing.rest(), size), as_size(size));
-    if (has_devices() && touches_device(packing, *layout)) return {Path::Device, MPI_SUCCESS, size};
-    if (packing.direction == Pack) {
-      pack_external32(*layout, packing.memory, packing.count, packed);
-    } else {
-      unpack_external32(*layout, packed, address_at(packing.memory, 0), packing.count);
-    }
+    convert(packing, *layout, size);
     return {Path::Packed, MPI_SUCCESS, size};
   } catch (const Error& error) {
     return raise(comm_for_errors(), error);

@@ -5,12 +5,14 @@ namespace typeflat::test {
 namespace {
 
 TEST_CASE("MPI: bytes that a dead server never got are an error by close", "[.server]") {
-  constexpr int many = 1000;
+  constexpr int many = 1 << 18;
   const Ints values(many, 1);
   HostTypes host;
   const std::array<ScratchFile, 2> scratches{ScratchFile(), ScratchFile()};
+  // Without gaps: GlusterFS's stock client never answers a lock call behind small writes that a dead server
+  // lost.
   MPI_File streamed = scratches[0].open();
-  MPI_File_set_view(streamed, MPI_Offset{4} * world_rank(), MPI_INT, spaced_ints(host, world_size() + 1),
+  MPI_File_set_view(streamed, MPI_Offset{4} * world_rank(), MPI_INT, spaced_ints(host, world_size()),
                     "native", MPI_INFO_NULL);
   bool has_failed = false;
   const auto stream = [&] {

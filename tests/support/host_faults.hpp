@@ -194,8 +194,8 @@ inline bool host_overreleases_inherited_handler() { return host_io() == HostIo::
 
 // Files: mistakes.
 
-/// Open MPI's ROMIO gives no byte offset in a sequential file, and yet reports success.
-inline bool host_overlooks_sequential_offset() { return host_io() == HostIo::OpenMpiRomio; }
+/// ROMIO gives no byte offset in a sequential file, and yet reports success.
+inline bool host_overlooks_sequential_offset() { return host_has_romio(); }
 
 /// The host does not report the mistake: some rank goes on as if all were well, hangs or crashes.
 inline bool host_overlooks(Mistake mistake, const DataCall& call, int ranks) {
