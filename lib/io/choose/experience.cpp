@@ -23,9 +23,11 @@ void Experience::note(Flow flow, Method method, double estimate, double nanoseco
   record.ratios = {otherwise_ ? ratio : record.ratios[1], ratio};
   double& allowance = allowance_[flow];
   if (otherwise_) {
-    allowance = std::clamp(allowance - (nanoseconds - *otherwise_), -thresholds::dearest_trial * *otherwise_, 0.0);
+    allowance =
+        std::clamp(allowance - (nanoseconds - *otherwise_), -thresholds::dearest_trial * *otherwise_, 0.0);
   } else {
-    allowance = std::min(allowance + (thresholds::part_spent_on_trials * nanoseconds), thresholds::dearest_trial * nanoseconds);
+    allowance = std::min(allowance + (thresholds::part_spent_on_trials * nanoseconds),
+                         thresholds::dearest_trial * nanoseconds);
   }
 }
 

@@ -23,7 +23,7 @@ class Experience {
 
   std::array<std::array<Record, methods>, 2> records_;
   std::array<double, 2> allowance_{};  ///< Nanoseconds that may be lost on a trial.
-  std::optional<double> otherwise_;  ///< During one: what the best method would have taken.
+  std::optional<double> otherwise_;    ///< During one: what the best method would have taken.
 };
 
 }  // namespace typeflat::detail

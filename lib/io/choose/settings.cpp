@@ -36,7 +36,8 @@ void size_buffers(Settings& settings, const Hints& hints, const FileSystem& file
   if (hints.cb_buffer_size > 0) {
     const int64_t size = std::min(hints.cb_buffer_size, thresholds::largest_window);
     // A page cache gains nothing from larger calls.
-    const auto part = static_cast<int64_t>(std::bit_floor(as_size(settings.is_local ? 0 : size / thresholds::rounds_in_buffer)));
+    const auto part = static_cast<int64_t>(
+        std::bit_floor(as_size(settings.is_local ? 0 : size / thresholds::rounds_in_buffer)));
     settings.window = std::max(std::min(size, settings.window), part);
     settings.least_round = std::clamp(size / 2, thresholds::local_storage.round, settings.least_round);
     settings.least_round = std::max(settings.least_round, part);

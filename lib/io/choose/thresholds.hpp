@@ -15,8 +15,6 @@ struct StorageModel {
   double lock;    ///< Taking, releasing or looking for one.
   double settle;  ///< Waiting for writes to reach the server.
   int64_t window;
-  /// For rewriting data that is there already.
-  int64_t window_on_old_data;
   /// About how much data an aggregator takes in one round.
   int64_t round;
   /// A gap of twice this is never read, written or allocated.
@@ -36,15 +34,13 @@ namespace thresholds {
 inline constexpr int64_t kibi = 1024;
 inline constexpr int64_t mebi = kibi * kibi;
 
-/// A page cache. Small writes leave a new file in small folios, which are slower ever after; on old data, a window
-/// does better to stay in a core's second-level cache.
+/// A page cache. Smaller writes would leave a new file in small folios, which are slower ever after.
 inline constexpr StorageModel local_storage{.call = {600, 2500},
                                             .byte = {0.05, 0.1},
                                             .lock = 300,
                                             .settle = 0,
                                             .window = mebi,
-.window_on_old_data = 512 * kibi,
-.round = mebi,
+                                            .round = mebi,
                                             .large_gap = 32 * kibi,
                                             .least_domain = 64 * kibi};
 /// A server. Its window is a few of the usual stripes.
@@ -53,8 +49,7 @@ inline constexpr StorageModel remote_storage{.call = {100e3, 100e3},
                                              .lock = 100e3,
                                              .settle = 100e3,
                                              .window = 4 * mebi,
-.window_on_old_data = 4 * mebi,
-.round = 2 * mebi,
+                                             .round = 2 * mebi,
                                              .large_gap = 64 * kibi,
                                              .least_domain = 256 * kibi};
 
@@ -95,9 +90,13 @@ inline constexpr int64_t most_copies_exchanged = 2;
 
 /// A round spans at most this, or one window.
 inline constexpr int64_t largest_round = 2 * mebi;
-/// The buffers of one call, without `cb_buffer_size`. With it, they have twice that, and a round grows to a part.
+/// The buffers of one call, without `cb_buffer_size`. With it, they have twice that, and a round grows to a
+/// part.
 inline constexpr int64_t budget = 12 * mebi;
 inline constexpr int64_t rounds_in_buffer = 4;
+/// One rank's request rewrites old data this much at a time, or a stripe. That stays in a core's cache, and
+/// lets a link carry one part's write while it fetches the next.
+inline constexpr int64_t part_rewritten = 512 * kibi;
 inline constexpr int64_t largest_window = 1024 * mebi;
 /// What a transpose may stage, so that it uses whole cache lines, and the most columns that it takes at once.
 inline constexpr int64_t most_staged = 4 * mebi;

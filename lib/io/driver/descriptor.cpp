@@ -46,7 +46,8 @@ class Descriptor final : public Driver {
     if (will_remove) names_ = {fs::absolute(path_, ignored)};
   }
 
-  /// While the descriptor that created a GlusterFS file is open, all later ones on its node use the page cache.
+  /// While the descriptor that created a GlusterFS file is open, all later ones on its node use the page
+  /// cache.
   [[nodiscard]] bool spoils_later_opens(int amode) const {
     return file_system_.is_gluster && (amode & MPI_MODE_CREATE) != 0 && first_size_ == 0;
   }
@@ -113,7 +114,6 @@ class Descriptor final : public Driver {
     return HeldLock{{found.l_start, is_endless ? INT64_MAX : found.l_start + found.l_len}, is_own};
   }
 
-  [[nodiscard]] int64_t size_when_opened() const override { return first_size_; }
   int64_t size() override {
     if (!file_system_.is_local && is_regular_)
       return static_cast<int64_t>(inquire(AT_STATX_FORCE_SYNC, STATX_SIZE, "size query").stx_size);

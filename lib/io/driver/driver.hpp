@@ -59,7 +59,6 @@ class Driver {
   /// Another's lock that keeps one of `kind` out of `range`.
   virtual std::optional<HeldLock> find_lock(Lock /*kind*/, Range /*range*/) { return std::nullopt; }
 
-  [[nodiscard]] virtual int64_t size_when_opened() const { return 0; }
   virtual int64_t size() = 0;
   virtual void resize(int64_t size) = 0;
   virtual void preallocate(int64_t size) = 0;

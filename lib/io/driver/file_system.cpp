@@ -44,8 +44,13 @@ bool is_local(const struct statfs& system) {
 }
 
 FileSystem local(const struct statfs& system) {
-  const bool tells_holes = std::ranges::count(std::array{Ext4, Overlay, Tmpfs, Xfs}, static_cast<std::uint32_t>(system.f_type)) != 0;
-  return {.is_local = true, .is_coherent = true, .writes_behind = false, .caches_reads = false, .tells_holes = tells_holes};
+  const bool tells_holes = std::ranges::count(std::array{Ext4, Overlay, Tmpfs, Xfs},
+                                              static_cast<std::uint32_t>(system.f_type)) != 0;
+  return {.is_local = true,
+          .is_coherent = true,
+          .writes_behind = false,
+          .caches_reads = false,
+          .tells_holes = tells_holes};
 }
 
 /// A line of /proc/self/mountinfo.

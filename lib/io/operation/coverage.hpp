@@ -21,8 +21,8 @@ struct Hull {
 void for_each_covered(std::span<const Share> shares, const Hull& hull,
                       const std::function<bool(Range)>& visit);
 
-/// An offset inside the shares' first gap of at least `gap` bytes, or else the end of `range`. It may miss a gap of
-/// less than twice that.
+/// An offset inside the shares' first gap of at least `gap` bytes, or else the end of `range`. It may miss a
+/// gap of less than twice that.
 int64_t first_large_gap(std::span<const Share> shares, Range range, int64_t gap);
 
 }  // namespace typeflat::detail

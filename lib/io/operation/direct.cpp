@@ -6,20 +6,10 @@
 namespace typeflat::detail {
 namespace {
 
-int64_t window_for(const Channel& channel, Flow flow, const Manners& manners) {
-  const Settings& settings = channel.settings;
-  const bool is_old = manners.locked_at_once && manners.locked_at_once->lower < channel.storage.driver().size_when_opened();
-  const bool rewrites_old_data = flow == Write && manners.has_gaps && is_old;
-  return rewrites_old_data ? std::min(settings.window, settings.storage.window_on_old_data) : settings.window;
-}
-
 class Direct {
  public:
   Direct(Channel& channel, Flow flow, const Manners& manners, IoReport& report)
-      : flow_(flow),
-        settings_(channel.settings),
-        report_(report), window_(window_for(channel, flow, manners)),
-        windows_(channel, manners, report) {}
+      : flow_(flow), settings_(channel.settings), report_(report), windows_(channel, manners, report) {}
 
   int64_t move(const Stretch& request, Memory& memory) {
     request_end_ = request.end;
@@ -37,18 +27,18 @@ class Direct {
     if (has_long_columns && request.size() == typed->size()) return move_transposed(request, *typed);
     return move_staged(
         request, memory,
-        typed != nullptr ? typed->piece(window_, settings_.most_staged) : window_);
+        typed != nullptr ? typed->piece(settings_.window, settings_.most_staged) : settings_.window);
   }
 
   /// Takes all that is left of a long run, or else what lies in one window.
   Share take_window(Share& rest) const {
     const Stretch& stretch = rest.stretch;
     const Range hull = stretch.hull();
-    if (hull.size() == stretch.size() || hull.size() <= window_) return rest.take_below(hull.upper);
+    if (hull.size() == stretch.size() || hull.size() <= settings_.window) return rest.take_below(hull.upper);
     Segment first;
     int64_t position = stretch.begin;
     next_segments(*stretch.pattern->node(), stretch.origin, position, {&first, 1});
-    const int64_t to_boundary = window_ - (hull.lower % window_);
+    const int64_t to_boundary = settings_.window - (hull.lower % settings_.window);
     return rest.take_below(hull.lower + std::min(std::max(first.length, to_boundary), hull.size()));
   }
 
@@ -78,7 +68,7 @@ class Direct {
       if (rest.size() > piece_size) {
         // Ending where a window does keeps the file calls aligned.
         piece.end = rest.begin + piece_size;
-        const Stretch aligned = piece.below(piece.upper() - (piece.upper() % window_));
+        const Stretch aligned = piece.below(piece.upper() - (piece.upper() % settings_.window));
         if (!aligned.empty()) piece = aligned;
       }
       copy(Write, piece.begin, piece.end);
@@ -129,7 +119,6 @@ class Direct {
   Flow flow_;
   const Settings& settings_;
   IoReport& report_;
-  int64_t window_;
   Windows windows_;
   SpareBuffer staging_;
   int64_t request_end_ = 0;

@@ -129,7 +129,8 @@ Operation::Stage Operation::gather() {
 Operation::Stage Operation::plan() {
   const Manners manners = merged_manners();
   prepare_to_exchange(manners);
-  const Schedule schedule(channel_.settings, {overview_.extent.lower, overview_.extent.upper}, overview_.bytes.value);
+  const Schedule schedule(channel_.settings, {overview_.extent.lower, overview_.extent.upper},
+                          overview_.bytes.value);
   std::optional<ExchangePlan> plan =
       std::exchange(channel_.plan, std::nullopt);  // Put back only if all have it.
   if (!plan) plan = plan_exchange(channel_.group, schedule, request_.file(), report_, failure_);
@@ -139,7 +140,8 @@ Operation::Stage Operation::plan() {
   });
   const bool fits = agree(All{two_phase_ && two_phase_->fits()}).value;
   channel_.plan = std::move(plan);
-  if (const auto own = schedule.domain_of(channel_.group.rank()); fits && own && flow_ == Write && !manners.has_gaps) {
+  if (const auto own = schedule.domain_of(channel_.group.rank());
+      fits && own && flow_ == Write && !manners.has_gaps) {
     const Range domain = schedule.domain(*own);
     channel_.storage.driver().reserve({std::max(domain.lower, schedule.lower()), domain.upper});
   }

@@ -37,7 +37,8 @@ TwoPhase::TwoPhase(Channel& channel, Flow flow, Request& request, Schedule sched
   if (!fits_) return;
   // A client with more than this to pack in one round sends it in several batches.
   const Sizes packed = in_place_ != nullptr ? Sizes() : measure(targets_);
-  overlaps_rounds_ = (2 * (served + std::min(packed.largest_round, window))) + window <= channel.settings.budget;
+  overlaps_rounds_ =
+      (2 * (served + std::min(packed.largest_round, window))) + window <= channel.settings.budget;
   const int64_t own = std::clamp(overlaps_rounds_ ? window : 0, packed.largest_share, packed.largest_round);
   const auto reserve = [](Batch& batch, int64_t bytes, std::size_t messages) {
     batch.buffer.make_room(bytes);

@@ -18,7 +18,8 @@ thread_local Experience experience;
 
 // Looking for clusters costs about as much as a call to the page cache.
 bool Windows::is_sparse(const Hull& hull) const {
-  return settings_.is_local && (hull.range.size() - hull.bytes) / hull.runs >= 2 * settings_.storage.large_gap;
+  return settings_.is_local &&
+         (hull.range.size() - hull.bytes) / hull.runs >= 2 * settings_.storage.large_gap;
 }
 
 /// Calls `move(method)`, which returns whether it could use that method.
@@ -32,7 +33,8 @@ void Windows::move_cheaply(Flow flow, const Estimates& estimates, const Hull& hu
   const Method method = experience.pick(flow, estimates);
   const Clock::time_point start = Clock::now();
   if (!move(method)) return;
-  experience.note(flow, method, estimates[method], std::chrono::duration<double, std::nano>(Clock::now() - start).count());
+  experience.note(flow, method, estimates[method],
+                  std::chrono::duration<double, std::nano>(Clock::now() - start).count());
 }
 
 /// Calls `visit(shares, hull)` on the parts between the bounds of windows and large gaps.
@@ -40,11 +42,15 @@ template <class Visit>
 void Windows::for_each_cluster(std::span<const Share> shares, const Hull& hull, Visit visit) {
   const int64_t window = settings_.window;
   const auto end_of_first = [&](std::span<const Share> rest, Hull left) {
-    if (left.range.size() > window && left.runs > 1) left.range.upper = left.range.lower + (window - (left.range.lower % window));
-    return is_sparse(hull) ? left.range.upper : first_large_gap(rest, left.range, settings_.storage.large_gap);
+    if (left.range.size() > window && left.runs > 1)
+      left.range.upper = left.range.lower + (window - (left.range.lower % window));
+    return is_sparse(hull) ? left.range.upper
+                           : first_large_gap(rest, left.range, settings_.storage.large_gap);
   };
   const bool has_no_large_gap = hull.range.size() - hull.bytes < settings_.storage.large_gap;
-  if (hull.runs == 1 || (has_no_large_gap && hull.range.size() <= window) || end_of_first(shares, hull) == hull.range.upper) return visit(shares, hull);
+  if (hull.runs == 1 || (has_no_large_gap && hull.range.size() <= window) ||
+      end_of_first(shares, hull) == hull.range.upper)
+    return visit(shares, hull);
   std::vector<Share> rest(shares.begin(), shares.end());
   std::vector<Share> cluster;
   while (!rest.empty()) {
@@ -137,18 +143,33 @@ bool Windows::write_exactly(Method method, std::span<const Share> shares, const 
 }
 
 bool Windows::rewrite(std::span<const Share> shares, const Hull& hull, double nanoseconds_saved) {
-  std::byte* const window = window_.make_room(hull.range.size());
   const Locks::Patience worth(static_cast<int64_t>(nanoseconds_saved * thresholds::part_of_saving_waited));
   exact_.release();
   Locks::Hold hold =
       locks_.for_rewrite(hull.range, std::min<Locks::Patience>(worth, thresholds::longest_wait_for_writers));
   if (!hold) return false;
-  const bool is_new = hull.range.size() >= thresholds::least_timed && storage_.driver().is_hole(hull.range);
-  if (is_new) storage_.driver().reserve(hull.range);
-  const int64_t held = is_new ? 0 : storage_.read(hull.range.lower, window, hull.range.size(), report_);
-  std::fill(window + held, window + hull.range.size(), std::byte{});
-  scatter(shares, hull);
-  write_range(hull.range, hull);
+  bool is_empty = hull.range.size() >= thresholds::least_timed && storage_.driver().is_hole(hull.range);
+  if (is_empty) storage_.driver().reserve(hull.range);
+  const int64_t part =
+      shares.size() > 1 ? settings_.least_round : std::max(thresholds::part_rewritten, settings_.stripe);
+  std::vector<Share> rest(shares.begin(), shares.end());
+  for (Range range{hull.range.lower, hull.range.lower}; range.upper < hull.range.upper;
+       range.lower = range.upper) {
+    const int64_t left = hull.range.upper - range.lower;
+    range.upper += is_empty || left <= part ? left : part - (range.lower % part);
+    std::byte* const window = window_.make_room(range.size());
+    const int64_t held = is_empty ? 0 : storage_.read(range.lower, window, range.size(), report_);
+    is_empty = held < range.size();
+    {
+      const Stopwatch watch(report_.copy_seconds);
+      std::fill(window + held, window + range.size(), std::byte{});
+      for (Share& share : rest) {
+        const Share inside = share.take_below(range.upper);
+        inside.stretch.scatter(inside.packed, window, range.lower);
+      }
+    }
+    storage_.write(range.lower, window, range.size(), report_);
+  }
   hold.release();
   return true;
 }
@@ -181,7 +202,8 @@ int64_t Windows::read_cluster(std::span<const Share> shares, const Hull& hull) {
   // Requests that fill their span are no sieving, whatever the hints say of that.
   const bool is_filled = shares.size() > 1 && hull.bytes >= hull.range.size();
   const Estimates estimates = estimate(Read, hull.load(), 0, settings_);
-  const bool sieves_if_cold = estimates[Sieve] != Estimates::forever && hull.range.size() / hull.runs < thresholds::widest_cold_sieve;
+  const bool sieves_if_cold =
+      estimates[Sieve] != Estimates::forever && hull.range.size() / hull.runs < thresholds::widest_cold_sieve;
   if (is_filled || (is_cold_ && sieves_if_cold)) return read_by_sieve(shares, hull);
   std::optional<int64_t> end;
   move_cheaply(Read, estimates, hull, [&](Method method) {
@@ -194,7 +216,8 @@ int64_t Windows::read_cluster(std::span<const Share> shares, const Hull& hull) {
 int64_t Windows::read_by_sieve(std::span<const Share> shares, const Hull& hull) {
   // The kernel reads ahead best where no page is left out.
   const int64_t gap = hull.range.lower - sieved_until_;
-  const bool goes_on = settings_.is_local && sieved_until_ > 0 && gap > 0 && gap < thresholds::widest_cold_sieve;
+  const bool goes_on =
+      settings_.is_local && sieved_until_ > 0 && gap > 0 && gap < thresholds::widest_cold_sieve;
   const Range range{goes_on ? sieved_until_ : hull.range.lower, hull.range.upper};
   sieved_until_ = range.upper;
   std::byte* const window = window_.make_room(range.size());
@@ -212,7 +235,8 @@ std::optional<int64_t> Windows::read_by_run(std::span<const Share> shares, bool 
     coming.end = std::max(coming.end, read_until_);
     share.for_each_run([&](int64_t offset, std::byte* data, int64_t length) {
       if (offset >= end || (is_cold_ && stops_if_cold)) return;
-      if (const int64_t held = storage_.read(offset, data, length, report_); held < length) end = offset + held;
+      if (const int64_t held = storage_.read(offset, data, length, report_); held < length)
+        end = offset + held;
       coming.begin += length;
       const Clock::time_point after = Clock::now();
       if (!seems_cold({length, 1}, after - std::exchange(before, after), settings_)) return;

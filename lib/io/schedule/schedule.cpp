@@ -3,7 +3,9 @@
 namespace typeflat::detail {
 
 Schedule::Schedule(const Settings& settings, Range hull, int64_t bytes)
- : hull_(hull), round_size_(settings.least_round * std::clamp<int64_t>(hull.size() / bytes, 1, settings.largest_round / settings.least_round)) {
+    : hull_(hull),
+      round_size_(settings.least_round * std::clamp<int64_t>(hull.size() / bytes, 1,
+                                                             settings.largest_round / settings.least_round)) {
   const int64_t usual = std::min(settings.least_round, settings.storage.least_domain);
   const int64_t least = settings.stripe > 0 ? divide_up(usual, settings.stripe) * settings.stripe : usual;
   const int64_t count = std::clamp<int64_t>(hull.size() / least, 1, settings.aggregators);
@@ -11,7 +13,8 @@ Schedule::Schedule(const Settings& settings, Range hull, int64_t bytes)
   size_ = divide_up(hull.size(), count);
   // Whole windows suit the page cache best, where they leave the domains about equal.
   constexpr int64_t least_windows = 16;
-  alignment_ = settings.stripe == 0 && size_ / least_windows >= settings.least_round ? settings.least_round : least;
+  alignment_ =
+      settings.stripe == 0 && size_ / least_windows >= settings.least_round ? settings.least_round : least;
 }
 
 std::optional<int64_t> Schedule::domain_of(int rank) const {
