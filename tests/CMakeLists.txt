@@ -5,7 +5,7 @@ add_compile_options(-O1)
 set(CMAKE_UNITY_BUILD ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
-set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)
 add_library(test_support STATIC
   support/guarded.cpp support/main.cpp support/random_recipes.cpp support/recipe.cpp support/testing.cpp
   support/selections.cpp support/typemap.cpp)
