@@ -6,7 +6,8 @@ typeflat_layer(io
     driver/mapped_write.cpp driver/storage.cpp driver/system.cpp driver/writers.cpp
     memory/converting.cpp memory/request.cpp memory/reordering.cpp
     operation/coverage.cpp operation/direct.cpp operation/exchange_plan.cpp operation/gather.cpp
-    operation/operation.cpp operation/read_ahead.cpp operation/two_phase.cpp operation/windows.cpp
+    operation/operation.cpp operation/read_ahead.cpp operation/two_phase.cpp
+    operation/window_reader.cpp operation/window_writer.cpp
     pointers/counter.cpp
     schedule/schedule.cpp
   USES typeflat_exchange)

@@ -9,7 +9,7 @@
 namespace typeflat::detail {
 namespace {
 
-enum class Form : std::uint8_t {
+enum class Syntax : std::uint8_t {
   Size,
   Ranks,
   Choice,
@@ -20,30 +20,30 @@ enum class Form : std::uint8_t {
 struct Key {
   std::string_view name;
   int64_t Hints::* field;
-  Form form;
+  Syntax syntax;
 
   [[nodiscard]] bool applies(const Quirks& quirks) const {
-    return quirks.reads_romio_hints || (!name.starts_with("romio_") && form != Form::PerNode);
+    return quirks.reads_romio_hints || (!name.starts_with("romio_") && syntax != Syntax::PerNode);
   }
 };
 
 constexpr auto keys = std::to_array<Key>({
-    {"cb_nodes", &Hints::cb_nodes, Form::Ranks},
-    {"cb_buffer_size", &Hints::cb_buffer_size, Form::Size},
-    {"striping_unit", &Hints::striping_unit, Form::Size},
-    {"typeflat_ranks_per_node", &Hints::ranks_per_node, Form::Size},
-    {"typeflat_exchange", &Hints::exchange, Form::Choice},
-    {"typeflat_map", &Hints::map, Form::Choice},
-    {"typeflat_local", &Hints::local, Form::Choice},
-    {"typeflat_coherent", &Hints::coherent, Form::Choice},
-    {"typeflat_exclusive", &Hints::exclusive, Form::Choice},
-    {"cb_config_list", &Hints::romio_aggregators_per_node, Form::PerNode},
-    {"romio_cb_read", &Hints::romio_cb_read, Form::Choice},
-    {"romio_cb_write", &Hints::romio_cb_write, Form::Choice},
-    {"romio_ds_read", &Hints::romio_ds_read, Form::Choice},
-    {"romio_ds_write", &Hints::romio_ds_write, Form::Choice},
-    {"romio_no_indep_rw", &Hints::romio_no_indep_rw, Form::Truth},
-    {"romio_synchronized_flush", &Hints::romio_synchronized_flush, Form::Choice},
+    {"cb_nodes", &Hints::cb_nodes, Syntax::Ranks},
+    {"cb_buffer_size", &Hints::cb_buffer_size, Syntax::Size},
+    {"striping_unit", &Hints::striping_unit, Syntax::Size},
+    {"typeflat_ranks_per_node", &Hints::ranks_per_node, Syntax::Size},
+    {"typeflat_exchange", &Hints::exchange, Syntax::Choice},
+    {"typeflat_map", &Hints::map, Syntax::Choice},
+    {"typeflat_local", &Hints::local, Syntax::Choice},
+    {"typeflat_coherent", &Hints::coherent, Syntax::Choice},
+    {"typeflat_exclusive", &Hints::exclusive, Syntax::Choice},
+    {"cb_config_list", &Hints::romio_aggregators_per_node, Syntax::PerNode},
+    {"romio_cb_read", &Hints::romio_cb_read, Syntax::Choice},
+    {"romio_cb_write", &Hints::romio_cb_write, Syntax::Choice},
+    {"romio_ds_read", &Hints::romio_ds_read, Syntax::Choice},
+    {"romio_ds_write", &Hints::romio_ds_write, Syntax::Choice},
+    {"romio_no_indep_rw", &Hints::romio_no_indep_rw, Syntax::Truth},
+    {"romio_synchronized_flush", &Hints::romio_synchronized_flush, Syntax::Choice},
 });
 constexpr std::array<std::string_view, 3> choices{"automatic", "enable", "disable"};
 constexpr std::array<std::string_view, 3> truths{"automatic", "true", "false"};
@@ -54,31 +54,31 @@ int64_t parse(const Key& key, const std::string& given) {
     fail(ErrorClass::InfoValue, "the hint ", key.name, " is \"", given, "\", not ", wanted);
   };
   std::string text = normalised(given);
-  if (key.form == Form::Choice || key.form == Form::Truth) {
+  if (key.syntax == Syntax::Choice || key.syntax == Syntax::Truth) {
     for (const auto& words : {choices, truths}) {
       if (const auto* const found = std::ranges::find(words, text); found != words.end())
         return found - words.begin();
     }
     refuse("automatic, enable or disable");
   }
-  if (key.form == Form::PerNode) {
+  if (key.syntax == Syntax::PerNode) {
     if (!text.starts_with(every_node)) refuse("*:N");
     text = text == "*:*" ? std::to_string(INT_MAX) : text.substr(every_node.size());
   }
   int64_t value = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   if (error != std::errc() || *end != '\0' || value < 0) refuse("a count");
-  if (key.form == Form::Ranks && (value == 0 || value > INT_MAX))
+  if (key.syntax == Syntax::Ranks && (value == 0 || value > INT_MAX))
     fail(ErrorClass::InfoValue, "the hint ", key.name, " is ", value, ", not from 1 to ", INT_MAX);
   return value;
 }
 
 /// Empty for a hint that has nothing to say.
 std::string text_of(const Key& key, int64_t value) {
-  switch (key.form) {
-    case Form::Choice: return std::string(choices[as_size(value)]);
-    case Form::Truth: return value == Hints::Enable ? "true" : "false";
-    case Form::PerNode: return std::string(every_node) + (value == INT_MAX ? "*" : std::to_string(value));
+  switch (key.syntax) {
+    case Syntax::Choice: return std::string(choices[as_size(value)]);
+    case Syntax::Truth: return value == Hints::Enable ? "true" : "false";
+    case Syntax::PerNode: return std::string(every_node) + (value == INT_MAX ? "*" : std::to_string(value));
     default: return value != 0 ? std::to_string(value) : "";
   }
 }

@@ -39,8 +39,7 @@ Estimates estimate_for(int64_t ranks, Flow flow, const Load& load, int64_t wides
   const int64_t windows = std::max(divide_up(load.span, settings.window), ranks);
   const int64_t stride = divide_up(load.span, load.runs);
   const bool is_allowed = settings.sieve[flow] != Hints::Disable && (flow == Read || stride <= widest_sieve);
-  const bool has_small_gaps = (load.span - load.bytes) / load.runs < 2 * settings.storage.large_gap;
-  if (is_allowed && has_small_gaps) {
+  if (is_allowed && has_small_gaps(load, settings)) {
     estimates.nanoseconds[Sieve] = sieving(flow, load, windows, settings.storage);
     if (settings.sieve[flow] == Hints::Enable) return estimates.without(ByRun);
   }
@@ -76,6 +75,10 @@ double merged_cost(Flow flow, const Overview& overview, int64_t aggregators, con
 }
 
 }  // namespace
+
+bool has_small_gaps(const Load& load, const Settings& settings) {
+  return (load.span - load.bytes) / load.runs < 2 * settings.storage.large_gap;
+}
 
 Estimates estimate(Flow flow, const Load& load, int64_t widest_sieve, const Settings& settings) {
   return estimate_for(1, flow, load, widest_sieve, settings);

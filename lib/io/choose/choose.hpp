@@ -24,6 +24,9 @@ struct Load {
   int64_t span = 0;
 };
 
+/// Whether the gaps are, on average, small enough to be sieved.
+bool has_small_gaps(const Load& load, const Settings& settings);
+
 enum Method : std::uint8_t {
   ByRun,  ///< One call a run.
   Sieve,  ///< The whole span is read, and for a write then changed and written back.

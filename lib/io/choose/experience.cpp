@@ -2,6 +2,11 @@
 
 namespace typeflat::detail {
 
+Experience& Experience::of_this_thread() {
+  thread_local Experience experience;
+  return experience;
+}
+
 Method Experience::pick(Flow flow, const Estimates& estimates) {
   Estimates expected = estimates;
   for (std::size_t method = 0; method < methods; ++method)

@@ -8,6 +8,8 @@ namespace typeflat::detail {
 /// tenfold between kernels, file systems and the ways in which a file was last written.
 class Experience {
  public:
+  static Experience& of_this_thread();
+
   /// The method that now seems cheapest. Now and then it is the next best, for a set part of the time spent.
   Method pick(Flow flow, const Estimates& estimates);
   /// After `pick`, if that method was used.
@@ -25,5 +27,23 @@ class Experience {
   std::array<double, 2> allowance_{};  ///< Nanoseconds that may be lost on a trial.
   std::optional<double> otherwise_;    ///< During one: what the best method would have taken.
 };
+
+/// Calls `move(method)` with the method that seems cheapest. That returns whether its time says anything of
+/// the method.
+template <class Move>
+void move_cheaply(Flow flow, const Estimates& estimates, const Load& load, const Settings& settings,
+                  Move move) {
+  const bool has_choice = estimates.without(estimates.cheapest()).least() != Estimates::forever;
+  if (!has_choice || !settings.is_local || load.span < thresholds::least_timed) {
+    move(estimates.cheapest());
+    return;
+  }
+  Experience& experience = Experience::of_this_thread();
+  const Method method = experience.pick(flow, estimates);
+  const auto start = std::chrono::steady_clock::now();
+  if (!move(method)) return;
+  const std::chrono::duration<double, std::nano> taken = std::chrono::steady_clock::now() - start;
+  experience.note(flow, method, estimates[method], taken.count());
+}
 
 }  // namespace typeflat::detail

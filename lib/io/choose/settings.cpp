@@ -11,9 +11,9 @@ bool decided(int64_t choice, bool otherwise) {
   return choice == Hints::Automatic ? otherwise : choice == Hints::Enable;
 }
 
-int64_t first_set(std::initializer_list<int64_t> choices) {
-  const auto* const found = std::ranges::find_if(choices, [](int64_t choice) { return choice != 0; });
-  return found != choices.end() ? *found : 0;
+int64_t first_set(std::initializer_list<int64_t> values) {
+  const auto* const found = std::ranges::find_if(values, [](int64_t value) { return value != 0; });
+  return found != values.end() ? *found : 0;
 }
 
 void allow_rewriting(Settings& settings, const Hints& hints, const Quirks& quirks,

@@ -57,7 +57,7 @@ class Descriptor final : public Driver {
   [[nodiscard]] bool is_readable() const override { return access_ != O_WRONLY; }
 
   [[nodiscard]] std::string current_path() const override {
-    const std::string link = "/proc/self/fd/" + std::to_string(number_);
+    std::string link = "/proc/self/fd/" + std::to_string(number_);
     std::error_code ignored;
     for (const fs::path& name : {fs::read_symlink(link, ignored), fs::absolute(path_, ignored)}) {
       if (leads_here(name)) return name;

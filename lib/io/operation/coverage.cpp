@@ -59,6 +59,20 @@ void cover_by_marks(std::span<const Share> shares, const Hull& hull, Joiner& joi
   joiner.finish();
 }
 
+/// An offset inside the shares' first gap of at least `gap` bytes, or else the end of `range`. It may miss a
+/// gap of less than twice that.
+int64_t first_large_gap(std::span<const Share> shares, Range range, int64_t gap) {
+  for (int64_t held = range.lower; range.upper - held > gap;) {
+    const int64_t probe = held + gap;
+    held = range.upper;
+    for (const Share& share : shares) {
+      if (const Stretch rest = share.stretch.from(probe); !rest.empty()) held = std::min(held, rest.lower());
+    }
+    if (held - probe >= gap) return probe;
+  }
+  return range.upper;
+}
+
 }  // namespace
 
 Hull::Hull(std::span<const Share> shares) {
@@ -78,16 +92,32 @@ void for_each_covered(std::span<const Share> shares, const Hull& hull,
   (has_few_runs ? cover_by_list : cover_by_marks)(shares, hull, joiner);
 }
 
-int64_t first_large_gap(std::span<const Share> shares, Range range, int64_t gap) {
-  for (int64_t held = range.lower; range.upper - held > gap;) {
-    const int64_t probe = held + gap;
-    held = range.upper;
-    for (const Share& share : shares) {
-      if (const Stretch rest = share.stretch.from(probe); !rest.empty()) held = std::min(held, rest.lower());
+void for_each_cluster(std::span<const Share> shares, const Hull& hull, const Settings& settings,
+                      const std::function<void(std::span<const Share>, const Hull&)>& visit) {
+  const int64_t window = settings.window;
+  const int64_t gap = settings.storage.large_gap;
+  const auto end_of_first = [&](std::span<const Share> rest, Hull left) {
+    if (left.range.size() > window && left.runs > 1)
+      left.range.upper = left.range.lower + (window - (left.range.lower % window));
+    return first_large_gap(rest, left.range, gap);
+  };
+  const bool is_one_cluster =
+      hull.runs == 1 || (hull.range.size() - hull.bytes < gap && hull.range.size() <= window);
+  // Such runs go one by one, and looking for clusters would cost as much as a call to the page cache.
+  const bool is_sparse = settings.is_local && !has_small_gaps(hull.load(), settings);
+  if (is_one_cluster || is_sparse || end_of_first(shares, hull) == hull.range.upper)
+    return visit(shares, hull);
+  std::vector<Share> rest(shares.begin(), shares.end());
+  std::vector<Share> cluster;
+  while (!rest.empty()) {
+    const int64_t end = end_of_first(rest, Hull(rest));
+    cluster.clear();
+    for (Share& share : rest) {
+      if (const Share part = share.take_below(end); !part.stretch.empty()) cluster.push_back(part);
     }
-    if (held - probe >= gap) return probe;
+    std::erase_if(rest, [](const Share& share) { return share.stretch.empty(); });
+    visit(cluster, Hull(cluster));
   }
-  return range.upper;
 }
 
 }  // namespace typeflat::detail

@@ -21,8 +21,8 @@ struct Hull {
 void for_each_covered(std::span<const Share> shares, const Hull& hull,
                       const std::function<bool(Range)>& visit);
 
-/// An offset inside the shares' first gap of at least `gap` bytes, or else the end of `range`. It may miss a
-/// gap of less than twice that.
-int64_t first_large_gap(std::span<const Share> shares, Range range, int64_t gap);
+/// Calls `visit(shares, hull)` on the parts between the bounds of windows and large gaps, in rising order.
+void for_each_cluster(std::span<const Share> shares, const Hull& hull, const Settings& settings,
+                      const std::function<void(std::span<const Share>, const Hull&)>& visit);
 
 }  // namespace typeflat::detail

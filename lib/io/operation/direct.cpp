@@ -2,6 +2,7 @@
 
 #include "normalise.hpp"
 #include "stopwatch.hpp"
+#include "window_reader.hpp"
 
 namespace typeflat::detail {
 namespace {
@@ -9,12 +10,16 @@ namespace {
 class Direct {
  public:
   Direct(Channel& channel, Flow flow, const Manners& manners, IoReport& report)
-      : flow_(flow), settings_(channel.settings), report_(report), windows_(channel, manners, report) {}
+      : flow_(flow),
+        settings_(channel.settings),
+        report_(report),
+        reader_(channel, report),
+        writer_(channel, manners, report) {}
 
   int64_t move(const Stretch& request, Memory& memory) {
     request_end_ = request.end;
     const int64_t moved = move_any(request, memory);
-    windows_.finish();
+    writer_.finish();
     return moved;
   }
 
@@ -47,10 +52,10 @@ class Direct {
     while (!rest.stretch.empty()) {
       Share share = take_window(rest);
       if (flow_ == Write) {
-        windows_.write({&share, 1});
+        writer_.write({&share, 1});
         continue;
       }
-      windows_.read({&share, 1}, request_end_);
+      reader_.read({&share, 1}, request_end_);
       if (share.stretch.end < rest.stretch.begin) return share.stretch.end - first;
     }
     return rest.stretch.end - first;
@@ -119,7 +124,8 @@ class Direct {
   Flow flow_;
   const Settings& settings_;
   IoReport& report_;
-  Windows windows_;
+  WindowReader reader_;
+  WindowWriter writer_;
   SpareBuffer staging_;
   int64_t request_end_ = 0;
 };

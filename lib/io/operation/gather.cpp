@@ -4,6 +4,7 @@
 
 #include "letters.hpp"
 #include "stopwatch.hpp"
+#include "window_reader.hpp"
 #include "wire.hpp"
 
 namespace typeflat::detail {
@@ -105,9 +106,8 @@ int64_t serve(Channel& channel, Flow flow, Request& request, const Manners& mann
   }
   failure.attempt([&] {
     if (!has_all) return;
-    Windows windows(channel, manners, report);
-    if (flow == Read) return windows.read(collector->shares);
-    windows.write(collector->shares);
+    if (flow == Read) return WindowReader(channel, report).read(collector->shares);
+    WindowWriter(channel, manners, report).write(collector->shares);
     channel.storage.settle();
   });
   if (!has_all || failure.error()) {

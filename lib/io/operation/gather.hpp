@@ -1,7 +1,7 @@
 #pragma once
 
 #include "memory/request.hpp"
-#include "windows.hpp"
+#include "window_writer.hpp"
 
 namespace typeflat::detail {
 

@@ -15,7 +15,8 @@ TwoPhase::TwoPhase(Channel& channel, Flow flow, Request& request, Schedule sched
       flow_(flow),
       request_(request),
       schedule_(std::move(schedule)),
-      windows_(channel, manners, report),
+      reader_(channel, report),
+      writer_(channel, manners, report),
       report_(report),
       failure_(failure),
       is_known_dense_(plan.is_dense) {
@@ -144,7 +145,7 @@ void TwoPhase::start_serving(Batch& batch, int64_t round) {
     ranks_.push_back(source.rank);
   }
   if (batch.shares.empty()) return;
-  if (flow_ == Read) failure_.attempt([&] { windows_.read(batch.shares); });
+  if (flow_ == Read) failure_.attempt([&] { reader_.read(batch.shares); });
   for (std::size_t i = 0; i < batch.shares.size(); ++i)
     batch.requests.push_back(post(batch.shares[i], ranks_[i], flow_ == Read));
   if (const auto own = std::ranges::find(ranks_, group_.rank()); own != ranks_.end()) {
@@ -156,7 +157,7 @@ void TwoPhase::start_serving(Batch& batch, int64_t round) {
 void TwoPhase::finish_serving(Batch& batch) {
   const bool has_all = wait(batch, flow_ == Write);
   if (flow_ == Write && has_all && !batch.shares.empty())
-    failure_.attempt([&] { covered_ += windows_.write(batch.shares, is_known_dense_); });
+    failure_.attempt([&] { covered_ += writer_.write(batch.shares, is_known_dense_); });
   batch.shares.clear();
 }
 

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "memory/request.hpp"
-#include "windows.hpp"
+#include "window_reader.hpp"
+#include "window_writer.hpp"
 
 namespace typeflat::detail {
 
@@ -65,7 +66,8 @@ class TwoPhase {
   Flow flow_;
   Request& request_;
   Schedule schedule_;
-  Windows windows_;
+  WindowReader reader_;
+  WindowWriter writer_;
   IoReport& report_;
   Failure& failure_;
   bool is_known_dense_;

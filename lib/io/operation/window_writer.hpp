@@ -2,7 +2,6 @@
 
 #include "channel.hpp"
 #include "coverage.hpp"
-#include "read_ahead.hpp"
 #include "spare_buffers.hpp"
 
 namespace typeflat::detail {
@@ -17,10 +16,10 @@ struct Manners {
   std::optional<Range> locked_at_once{};
 };
 
-/// Moves a window's worth of shares between memory and the file, in the cheapest way that is safe.
-class Windows {
+/// Writes a window's worth of shares in the cheapest way that is safe.
+class WindowWriter {
  public:
-  Windows(Channel& channel, const Manners& manners, IoReport& report)
+  WindowWriter(Channel& channel, const Manners& manners, IoReport& report)
       : storage_(channel.storage),
         locks_(channel.locks),
         settings_(channel.settings),
@@ -33,17 +32,7 @@ class Windows {
   /// After the last write.
   void finish() { exact_.release(); }
 
-  /// Shortens the shares that reach beyond the end of the file. A lone share's pattern will be read up to
-  /// position `read_until`.
-  void read(std::span<Share> shares, int64_t read_until = 0);
-
  private:
-  /// Whether the runs are so far apart that they go one by one, however they cluster.
-  [[nodiscard]] bool is_sparse(const Hull& hull) const;
-  template <class Move>
-  void move_cheaply(Flow flow, const Estimates& estimates, const Hull& hull, Move move);
-  template <class Visit>
-  void for_each_cluster(std::span<const Share> shares, const Hull& hull, Visit visit);
   /// Runs `store`, which stores to no byte outside the request.
   template <class Store>
   void exactly(Range range, Store store);
@@ -58,12 +47,6 @@ class Windows {
   bool write_exactly(Method method, std::span<const Share> shares, const Hull& hull);
   void write_by_run(std::span<const Share> shares, const Hull& hull);
 
-  /// These return the offset at which the file was found to end, or `INT64_MAX`.
-  int64_t read_cluster(std::span<const Share> shares, const Hull& hull);
-  int64_t read_by_sieve(std::span<const Share> shares, const Hull& hull);
-  /// Nothing if it met data that must come from a disk, and `stops_if_cold`.
-  std::optional<int64_t> read_by_run(std::span<const Share> shares, bool stops_if_cold);
-
   Storage& storage_;
   Locks& locks_;
   const Settings& settings_;
@@ -72,10 +55,6 @@ class Windows {
   SpareBuffer window_;
   Locks::Hold exact_;
   Range locked_;  ///< What `exact_` covers when it is taken.
-  ReadAhead read_ahead_{storage_.driver()};
-  int64_t read_until_ = 0;
-  int64_t sieved_until_ = 0;
-  bool is_cold_ = false;
 };
 
 }  // namespace typeflat::detail
