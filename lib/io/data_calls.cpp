@@ -70,7 +70,7 @@ bool OpenFile::is_one_pattern(int64_t first, int64_t size) const {
 
 Request OpenFile::request_at(Flow flow, Instances data, int64_t first, int64_t size) const {
   if (form_ == Form::Native && is_one_pattern(first, size))
-    return {Stretch{&*tiles_, view_.origin(), first, first + size}, std::move(data)};
+    return {Stretch{tiles_.get(), view_.origin(), first, first + size}, std::move(data)};
   std::vector<Mapping> mappings{{std::move(data), view_.request(first, size)}};
   if (flow == Read && size > 0 && !mappings[0].file.node->monotonic) mappings[0].stop_at_end(this->size());
   return {flow, std::move(mappings), form_};

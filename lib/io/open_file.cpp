@@ -93,7 +93,7 @@ void OpenFile::set_view(int64_t displacement, const AnyType& etype, const AnyTyp
   adopt_hints(hints, all.hints);
 
   view_ = view.value_or(view_);
-  tiles_.emplace(view_.all_tiles());
+  tiles_ = std::make_unique<Pattern>(view_.all_tiles());
   described_ = std::move(described);
   form_ = form;
   pointers_.individual = 0;

@@ -127,7 +127,7 @@ class OpenFile {
   File::View described_{0, Layout(Basic::Byte), Layout(Basic::Byte), "native"};
   Form form_ = Form::Native;
   /// The whole view, so that a call needs no description of its own.
-  std::optional<Pattern> tiles_{std::in_place, view_.all_tiles()};
+  std::unique_ptr<Pattern> tiles_ = std::make_unique<Pattern>(view_.all_tiles());
 };
 
 }  // namespace typeflat::detail

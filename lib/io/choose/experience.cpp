@@ -3,7 +3,7 @@
 namespace typeflat::detail {
 
 Experience& Experience::of_this_thread() {
-  thread_local Experience experience;
+  static thread_local Experience experience;
   return experience;
 }
 

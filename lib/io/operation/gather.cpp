@@ -94,9 +94,11 @@ class Collector {
 int64_t serve(Channel& channel, Flow flow, Request& request, const Manners& manners, IoReport& report,
               Failure& failure) {
   const Group& group = channel.group;
-  std::optional<Collector> collector;
-  failure.attempt(
-      [&] { collector.emplace(flow, group.size()).add({0, write_letter(flow, request, report)}); });
+  std::unique_ptr<Collector> collector;
+  failure.attempt([&] {
+    collector = std::make_unique<Collector>(flow, group.size());
+    collector->add({0, write_letter(flow, request, report)});
+  });
   bool has_all = true;
   for (int rank = 1; rank < group.size(); ++rank) {
     const Stopwatch watch(report.exchange_seconds);
