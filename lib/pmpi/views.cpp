@@ -43,7 +43,8 @@ const char* own_representation(const ViewArguments& view, const Quirks& quirks) 
 }
 
 void require_legal(const OpenFile& open, const ViewArguments& view) {
-  if (host_is_mpich && (view.etype == MPI_DATATYPE_NULL || view.filetype == MPI_DATATYPE_NULL))
+  if (host_is_mpich && MPI_VERSION < 5 &&
+      (view.etype == MPI_DATATYPE_NULL || view.filetype == MPI_DATATYPE_NULL))
     fail(ErrorClass::Arg, "the etype or the filetype is MPI_DATATYPE_NULL");
   require_valid_type("the etype", view.etype);
   require_valid_type("the filetype", view.filetype);

@@ -73,6 +73,7 @@ TEST_CASE("a file returns its errors unless told otherwise, whatever its communi
 }
 
 TEST_CASE("a file inherits the handler that MPI_FILE_NULL has when it is opened") {
+  if (host_swallows_handled_errors() && !has_drop_in()) return;
   const ScratchFile scratch;
   MPI_Errhandler handler = new_handler<1>();
   {
@@ -94,6 +95,7 @@ TEST_CASE("a file inherits the handler that MPI_FILE_NULL has when it is opened"
 }
 
 TEST_CASE("opening and deleting report to the handler of MPI_FILE_NULL, once") {
+  if (host_swallows_handled_errors()) return;
   const ScratchFile scratch;
   const std::string missing = scratch.path() + ".missing";
   MPI_Errhandler handler = new_handler<1>();
@@ -110,6 +112,7 @@ TEST_CASE("opening and deleting report to the handler of MPI_FILE_NULL, once") {
 }
 
 TEST_CASE("each file calls its own handler, once, with the program's handle") {
+  if (host_swallows_handled_errors() && !has_drop_in()) return;
   const ScratchFile scratch;
   const HostFile first(scratch.path(), MPI_MODE_RDWR);
   const HostFile second(scratch.path(), MPI_MODE_RDONLY);
@@ -141,6 +144,7 @@ TEST_CASE("each file calls its own handler, once, with the program's handle") {
 }
 
 TEST_CASE("a handler may use the file that it is called for") {
+  if (host_swallows_handled_errors() && !has_drop_in()) return;
   static MPI_Offset size;
   const ScratchFile scratch(Bytes(12));
   const HostFile file(scratch.path(), MPI_MODE_RDWR);
@@ -157,6 +161,7 @@ TEST_CASE("a handler may use the file that it is called for") {
 
 // The hosts reuse the Fortran number of a handler once it is destroyed, and no sooner.
 TEST_CASE("files release the handlers that they have held") {
+  if (host_swallows_handled_errors() && !has_drop_in()) return;
   const ScratchFile scratch({}, MPI_COMM_SELF);
   std::set<MPI_Fint> numbers;
   for (int round = 0; round < 60; ++round) {
@@ -179,6 +184,7 @@ TEST_CASE("files release the handlers that they have held") {
 }
 
 TEST_CASE("files release a handler no more often than they have held it") {
+  if (host_swallows_handled_errors() && !has_drop_in()) return;
   const ScratchFile scratch({}, MPI_COMM_SELF);
   MPI_Errhandler kept = new_handler<1>();
   for (int round = 0; round < 60; ++round) {

@@ -192,7 +192,24 @@ inline bool host_repeats_status(const FileAccess& access) {
 /// MPICH takes no reference to the error handler that a file inherits, but releases one.
 inline bool host_overreleases_inherited_handler() { return host_io() == HostIo::Mpich; }
 
+/// MPICH 5 returns success from a failed call once the program's handler has run.
+inline bool host_swallows_handled_errors() { return host_io() == HostIo::Mpich && MPI_VERSION >= 5; }
+
+/// Open MPI 5 hangs in a converting read that meets the end of the file.
+inline bool host_may_hang_in_external32() {
+#ifdef OPEN_MPI
+  return OMPI_MAJOR_VERSION >= 5 && host_io() == HostIo::Ompio;
+#else
+  return false;
+#endif
+}
+
 // Files: mistakes.
+
+/// When MPICH 5 cannot create a file, the class that ranks other than the first get is a matter of chance.
+inline bool host_garbles_creation_errors(int ranks) {
+  return host_io() == HostIo::Mpich && MPI_VERSION >= 5 && ranks > 1;
+}
 
 /// ROMIO gives no byte offset in a sequential file, and yet reports success.
 inline bool host_overlooks_sequential_offset() { return host_has_romio(); }

@@ -113,6 +113,7 @@ class Session {
     std::string representation =
         random_.pick({"native", "native", "native", "internal", "external32", "external32"});
     if (representation == "internal" && host_io() == HostIo::Ompio) representation = "native";
+    if (representation == "external32" && host_may_hang_in_external32()) representation = "native";
     is_external32_ = representation == "external32";
     has_byte_etype_ = !is_external32_ && random_.one_in(5);
     const Shape etype(types_, has_byte_etype_ ? Recipe{} : unit_);

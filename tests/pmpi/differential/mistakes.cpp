@@ -132,6 +132,7 @@ class Blunderer {
   }
 
   void open_wrongly(const std::string& path, int mode) {
+    if ((mode & MPI_MODE_CREATE) != 0 && host_garbles_creation_errors(world_size())) return;
     attempt(text_of("open ", path, ' ', name_of_mode(mode)),
             [&] { return MPI_File_open(MPI_COMM_WORLD, path.c_str(), mode, MPI_INFO_NULL, &file_); });
   }
