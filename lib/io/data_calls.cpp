@@ -91,43 +91,11 @@ bool OpenFile::pointer_stops_at_end(const Call& call, const Layout& type) const 
   return stops && is_plain && call.pointer == Pointer::Individual;
 }
 
-Transferred OpenFile::transfer_atomically(const Call& call, const Instances& data, Range positions,
-                                          Failure failure) {
-  const auto agree = [&] {
-    if (call.scope == Scope::Together) group_.agree(failure);
-    failure.rethrow();
-  };
-  Range hull;
-  failure.attempt([&] {
-    if (positions.size() == 0) return;
-    require_valid(data);
-    const Placed file = view_.request(positions.lower, positions.size());
-    hull = {file.lower(), file.upper()};
-    if (call.flow == Write) require_within_limit(hull.upper, file_size_limit());
-  });
-  agree();
-  Transferred done;
-  failure.attempt([&] {
-    if (positions.size() == 0) return;
-    Locks::Hold hold = channel_->locks.for_atomic(hull);
-    // Another rank's write counts as soon as it has returned.
-    channel_->storage.distrust_cache();
-    Operation operation(*channel_, call.flow, Scope::Alone,
-                        request_at(call.flow, data, positions.lower, positions.size()));
-    operation.wait();
-    hold.release();
-    done = {operation.report(), operation.moved()};
-  });
-  agree();
-  return done;
-}
-
 Transferred OpenFile::transfer(const Call& call, const void* buffer, int64_t count, const AnyType& type,
                                Failure failure) {
   const Turn turn = call.is_ordered() ? take_turn(call.flow, buffer, count, type, failure) : Turn();
-  const bool is_atomic = is_atomic_ && !has_mode(MPI_MODE_RDONLY);
   Instances data;
-  Range positions;
+  int64_t claimed = 0;
   Request request;
   failure.attempt([&] {
     require_mode(call.flow);
@@ -138,28 +106,23 @@ Transferred OpenFile::transfer(const Call& call, const void* buffer, int64_t cou
     const int64_t size = size_in_file(data.type, count);
     if (quirks_.reads_empty_views && call.flow == Read && view_.tile().size() == 0) return;
     const int64_t first = claim(call, turn, data, size);
-    // A position beyond 64 bits is refused with the request.
-    positions = {std::min(first, INT64_MAX - size), std::min(first, INT64_MAX - size) + size};
-    if (!is_atomic) request = request_at(call.flow, data, first, size);
+    claimed = size;
+    request = request_at(call.flow, data, first, size);
   });
 
   Transferred done;
   try {
-    if (is_atomic) {
-      done = transfer_atomically(call, data, positions, std::move(failure));
-    } else {
-      Operation operation(*channel_, call.flow, scope_of(call), std::move(request), std::move(failure));
-      operation.wait();
-      done = {operation.report(), operation.moved()};
-    }
+    Operation operation(*channel_, call.flow, scope_of(call), std::move(request), std::move(failure));
+    operation.wait();
+    done = {operation.report(), operation.moved()};
   } catch (...) {
-    if (call.pointer == Pointer::Individual) pointers_.individual -= positions.size();
+    if (call.pointer == Pointer::Individual) pointers_.individual -= claimed;
     // The failure may be this rank's alone, and the others have moved on.
     if (call.is_ordered() && !quirks_.is_strict) pointers_.set_shared(turn.counted, turn.end);
     throw;
   }
   if (call.is_ordered()) pointers_.set_shared(turn.counted, turn.end);
-  const int64_t unread = positions.size() - done.bytes_in_file;
+  const int64_t unread = claimed - done.bytes_in_file;
   if (unread > 0 && pointer_stops_at_end(call, data.type)) pointers_.individual -= unread;
   return done;
 }

@@ -117,6 +117,7 @@ void OpenFile::set_atomicity(bool is_atomic) {
   failure.attempt([&] { channel_->locks.withdraw(); });
   group_.agree(failure, Alike(is_atomic ? 1 : 0)).require("the atomicity flag");
   is_atomic_ = is_atomic;
+  channel_->is_atomic = is_atomic && !has_mode(MPI_MODE_RDONLY);
 }
 
 void OpenFile::resize(int64_t size, void (Storage::*action)(int64_t)) {

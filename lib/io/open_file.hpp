@@ -112,7 +112,6 @@ class OpenFile {
   [[nodiscard]] Request request_at(Flow flow, Instances data, int64_t first, int64_t size) const;
   [[nodiscard]] Scope scope_of(const Call& call) const;
   [[nodiscard]] bool pointer_stops_at_end(const Call& call, const Layout& type) const;
-  Transferred transfer_atomically(const Call& call, const Instances& data, Range positions, Failure failure);
 
   Quirks quirks_;
   Group group_;

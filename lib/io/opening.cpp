@@ -48,7 +48,8 @@ struct Opening {
   Findings findings;
   Highest first_position{0};
   CounterPlace counter;
-  auto fields() { return std::tie(amode, hints, findings, first_position, counter); }
+  Any has_threads;
+  auto fields() { return std::tie(amode, hints, findings, first_position, counter, has_threads); }
 };
 
 bool may_be_striped(const std::string& name) {
@@ -92,6 +93,7 @@ OpenFile::OpenFile(MPI_Comm comm, const std::string& path, int amode, MPI_Info i
     require_legal(amode);
     hints_ = Hints::initial(quirks_);
     hints_.read(info, quirks_);
+    opening.has_threads.value = has_concurrent_threads();
     opening.amode = Alike(amode);
     opening.hints = hints_.fingerprint();
     if (group_.is_root() || !takes_turns) opening.findings = open_own();
@@ -125,6 +127,7 @@ OpenFile::OpenFile(MPI_Comm comm, const std::string& path, int amode, MPI_Info i
                                .settles_each_call = found.settles_each_call.value,
                                .stripe = found.stripe.value};
   surroundings_.is_readable = found.is_readable.value;
+  surroundings_.has_threads = opening.has_threads.value;
   surroundings_.topology = std::move(neighbourhood.topology);
   channel_->settings = resolve(hints_, quirks_, surroundings_);
   if (quirks_.has_shared_pointer) {

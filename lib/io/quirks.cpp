@@ -26,20 +26,17 @@ constexpr Quirks romio{
     .pointer_stops_at_end_without_blocking = !host_is_mpich,
 };
 
-/// It sieves in its collective components only, and not when threads may call at once.
-[[maybe_unused]] Quirks ompio() {
-  return {
-      .host = Quirks::Ompio,
-      .is_strict = false,
-      .widest_sieve_together = has_concurrent_threads() ? 0 : 4096,
-      .most_ranks_that_never_wait = 2,
-      .has_shared_pointer = true,
-      .scales_external_filetypes = false,
-      .allows_part_of_an_etype = true,
-      .reads_empty_views = true,
-      .enforces_sequential_mode = false,
-  };
-}
+[[maybe_unused]] constexpr Quirks ompio{
+    .host = Quirks::Ompio,
+    .is_strict = false,
+    .widest_sieve_together = 4096,
+    .most_ranks_that_never_wait = 2,
+    .has_shared_pointer = true,
+    .scales_external_filetypes = false,
+    .allows_part_of_an_etype = true,
+    .reads_empty_views = true,
+    .enforces_sequential_mode = false,
+};
 
 /// Open MPI has both, chooses by settings that have many sources, and tells nobody. Only ROMIO takes this
 /// view.
@@ -62,7 +59,7 @@ bool is_posix_driver(const std::string& prefix) {
 
 const Quirks& Quirks::of_host() {
 #ifdef OPEN_MPI
-  static const Quirks quirks = open_mpi_uses_romio() ? romio : ompio();
+  static const Quirks quirks = open_mpi_uses_romio() ? romio : ompio;
   return quirks;
 #else
   return romio;

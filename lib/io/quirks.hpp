@@ -20,6 +20,7 @@ struct Quirks {
 
   /// The host rewrites the gaps between runs that are at most this far apart, on average.
   int64_t widest_sieve_alone = 0;
+  /// What it allows beyond that in collective calls, unless threads may call at once.
   int64_t widest_sieve_together = 0;
 
   /// Collective calls on up to this many ranks wait for no other rank.

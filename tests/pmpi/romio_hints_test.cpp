@@ -88,6 +88,14 @@ TEST_CASE("MPI: romio_ds_write decides whether writes are sieved", "[hints][romi
   CHECK(trial.sieves_writes() == (value == "enable"));
 }
 
+TEST_CASE("MPI: a view that the host serves keeps the hints of its file", "[hints][romio]") {
+  const Info info{{GENERATE("romio_ds_write", "typeflat_exclusive"), "disable"}};
+  const ScratchFile scratch;
+  const HostFile file(scratch.path(), MPI_MODE_RDWR, MPI_COMM_WORLD, info.get());
+  REQUIRE(MPI_File_set_view(file, 0, MPI_BYTE, MPI_BYTE, "external32", MPI_INFO_NULL) == MPI_SUCCESS);
+  CHECK(hint_of(file, "romio_ds_write") == "disable");
+}
+
 TEST_CASE("MPI: romio_ds_read decides whether reads are sieved", "[hints][romio]") {
   const std::string value = GENERATE("enable", "disable");
   Trial trial{{"romio_ds_read", value}};

@@ -38,7 +38,7 @@ Estimates estimate_for(int64_t ranks, Flow flow, const Load& load, int64_t wides
   if (load.runs <= ranks) return estimates;
   const int64_t windows = std::max(divide_up(load.span, settings.window), ranks);
   const int64_t stride = divide_up(load.span, load.runs);
-  const bool is_allowed = settings.sieve[flow] != Hints::Disable && (flow == Read || stride <= widest_sieve);
+  const bool is_allowed = stride <= widest_sieve || (flow == Read && settings.sieve[Read] != Hints::Disable);
   if (is_allowed && has_small_gaps(load, settings)) {
     estimates.nanoseconds[Sieve] = sieving(flow, load, windows, settings.storage);
     if (settings.sieve[flow] == Hints::Enable) return estimates.without(ByRun);
@@ -51,7 +51,9 @@ Estimates estimate_for(int64_t ranks, Flow flow, const Load& load, int64_t wides
 double direct_cost(Flow flow, const Overview& overview, const Settings& settings) {
   const Load load{overview.bytes.value, overview.runs.value, overview.spans.value};
   const bool locks = flow == Write && overview.has_gaps_in_a_request();
-  return estimate_for(overview.holders.value, flow, load, settings.widest_sieve_together, settings).least() +
+  return estimate_for(overview.holders.value, flow, load, flow == Write ? settings.widest_sieve_together : 0,
+                      settings)
+             .least() +
          (locks ? real(overview.holders.value) * locking(settings.storage) : 0);
 }
 
@@ -70,7 +72,9 @@ double merged_cost(Flow flow, const Overview& overview, int64_t aggregators, con
     if (!settings.is_local)
       load.runs = divide_up(load.runs, overview.spans.value / std::max<int64_t>(load.span, 1));
   }
-  return estimate_for(aggregators, flow, load, settings.widest_sieve_together, settings).least() +
+  return estimate_for(aggregators, flow, load, flow == Write ? settings.widest_sieve_together : INT64_MAX,
+                      settings)
+             .least() +
          (flow == Write ? real(aggregators) * locking(storage) : 0);
 }
 
@@ -95,7 +99,9 @@ bool seems_cold(const Load& load, std::chrono::nanoseconds taken, const Settings
          real((taken - thresholds::cold_read).count()) > thresholds::cold_slowness * usual;
 }
 
-Route choose_route(Flow flow, const Overview& overview, const Settings& settings) {
+Route choose_route(Flow flow, const Overview& overview, const Settings& settings, bool is_atomic) {
+  // In an exchange no rank does anything else, and the highest wins every overlap, so it needs no lock.
+  if (is_atomic && (settings.has_threads || settings.caches_reads)) return Route::Direct;
   const int64_t bytes = overview.bytes.value;
   // An aggregator's cache may lack what the rank that it serves has just written.
   const bool may_read_stale = flow == Read && settings.caches_reads && overview.has_written.value;

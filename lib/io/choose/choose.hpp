@@ -15,7 +15,7 @@ enum class Route : std::uint8_t {
 };
 
 /// The same on every rank.
-Route choose_route(Flow flow, const Overview& overview, const Settings& settings);
+Route choose_route(Flow flow, const Overview& overview, const Settings& settings, bool is_atomic = false);
 
 /// Runs that lie within a span of the file.
 struct Load {
@@ -51,7 +51,8 @@ struct Estimates {
   }
 };
 
-/// For one window. A write rewrites gaps only if its runs are at most `widest_sieve` apart.
+/// For one window. A write rewrites gaps only if its runs are at most `widest_sieve` apart. A read that is
+/// that close is sieved whatever the hints say, as in ROMIO's aggregators.
 Estimates estimate(Flow flow, const Load& load, int64_t widest_sieve, const Settings& settings);
 
 /// The most runs in `load`'s span for which one write each could be the cheapest way.

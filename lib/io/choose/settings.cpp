@@ -21,10 +21,11 @@ void allow_rewriting(Settings& settings, const Hints& hints, const Quirks& quirk
   const bool is_forbidden = hints.exclusive == Hints::Disable || hints.romio_ds_write == Hints::Disable;
   if (is_forbidden || !settings.is_coherent || !surroundings.is_readable) return;
   const bool is_exclusive = decided(hints.exclusive, (surroundings.amode & MPI_MODE_UNIQUE_OPEN) != 0);
-  const bool host_collects = surroundings.topology->ranks() > quirks.most_ranks_that_never_wait;
+  const bool host_sieves_together =
+      surroundings.topology->ranks() > quirks.most_ranks_that_never_wait && !surroundings.has_threads;
   settings.widest_sieve_alone = is_exclusive ? INT64_MAX : quirks.widest_sieve_alone;
   settings.widest_sieve_together =
-      std::max(settings.widest_sieve_alone, host_collects ? quirks.widest_sieve_together : 0);
+      std::max(settings.widest_sieve_alone, host_sieves_together ? quirks.widest_sieve_together : 0);
 }
 
 void size_buffers(Settings& settings, const Hints& hints, const FileSystem& file_system) {
@@ -70,6 +71,7 @@ Settings resolve(const Hints& hints, const Quirks& quirks, const Surroundings& s
         std::make_shared<Topology>(Topology::in_blocks(settings.topology->ranks(), hints.ranks_per_node));
   settings.is_local = decided(hints.local, file_system.is_local);
   settings.is_coherent = decided(hints.coherent, file_system.is_coherent);
+  settings.has_threads = surroundings.has_threads;
   settings.caches_reads = file_system.caches_reads;
   settings.may_map =
       settings.is_local && file_system.is_local && surroundings.is_readable && hints.map != Hints::Disable;

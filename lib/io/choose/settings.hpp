@@ -13,6 +13,7 @@ struct Surroundings {
   FileSystem file_system;
   bool is_readable = true;
   std::shared_ptr<const Topology> topology;
+  bool has_threads = false;  ///< Whether any rank runs under `MPI_THREAD_MULTIPLE`.
 };
 
 /// The hints, resolved against the surroundings. The same on every rank.
@@ -23,6 +24,7 @@ struct Settings {
   bool is_local = true;
   bool is_coherent = true;
   bool caches_reads = false;
+  bool has_threads = false;
   bool may_map = false;
 
   /// Gaps may be rewritten between runs that are at most this far apart, on average: 0 for never.

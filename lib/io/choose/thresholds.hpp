@@ -128,6 +128,8 @@ inline constexpr std::chrono::milliseconds idle_before_withdrawal{250};
 /// How long a lock that the program may be keeping is waited for, once for each open file.
 inline constexpr std::chrono::milliseconds wait_for_program{500};
 inline constexpr std::chrono::microseconds first_pause{20};
+/// The search for a shared pointer that is kept in locks passes this many ranks' marks one by one.
+inline constexpr int marks_passed_singly = 4;
 
 }  // namespace thresholds
 }  // namespace typeflat::detail

@@ -141,6 +141,12 @@ int64_t move_directly(Channel& channel, Flow flow, Request& request, Manners man
   if (flow == Read && run != nullptr && !manners.has_gaps)
     return channel.storage.read(hull.lower, run, hull.size(), report);
   if (flow == Write && !manners.has_gaps) channel.storage.driver().reserve(hull);
+  if (run != nullptr && !manners.has_gaps) {
+    Locks::Hold hold = channel.locks.for_whole(hull, manners.announce);
+    channel.storage.write(hull.lower, run, hull.size(), report);
+    hold.release();
+    return hull.size();
+  }
   return Direct(channel, flow, manners, report).move(file, request.memory());
 }
 

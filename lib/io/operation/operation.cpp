@@ -46,16 +46,26 @@ void Operation::agree() {
 
 void Operation::move_own(const Manners& manners) {
   if (request_.file().empty()) return;
+  Locks::Hold whole_call;
+  if (channel_.is_atomic) {
+    whole_call = channel_.locks.for_atomic(request_.file().hull());
+    // Another rank's write counts as soon as it has returned.
+    channel_.storage.distrust_cache();
+  }
   if (flow_ == Read) channel_.storage.before_reading();
   if (flow_ == Write) channel_.has_written.store(true, std::memory_order_relaxed);
   moved_ = move_directly(channel_, flow_, request_, manners, report_);
   if (flow_ == Write) channel_.storage.after_writing();
+  whole_call.release();
 }
 
 Operation::Stage Operation::move_alone() {
   failure_.rethrow();
   if (flow_ == Write && !request_.file().empty()) {
-    require_within_limit(request_.file().upper(), file_size_limit());
+    // Asking costs a tenth of a small write, and no host asks at all.
+    const int64_t end = request_.file().upper();
+    if (channel_.quirks.is_strict || end > channel_.first_size_limit)
+      require_within_limit(end, file_size_limit());
     channel_.is_gathering.store(false, std::memory_order_relaxed);
   }
   move_own({.announce = channel_.has_view_with_gaps ? Announce::AfterStreak : Announce::AtOnce,
@@ -76,7 +86,7 @@ Operation::Stage Operation::survey() {
   const Survey all = agree(own);
   overview_ = all.overview;
   require_within_limit(overview_.extent.upper, all.size_limit.value);
-  const Route route = choose_route(flow_, overview_, channel_.settings);
+  const Route route = choose_route(flow_, overview_, channel_.settings, channel_.is_atomic);
   if (flow_ == Write) channel_.is_gathering.store(route == Route::Gather, std::memory_order_relaxed);
   if (route != Route::TwoPhase) return route == Route::Gather ? Stage::Gather : Stage::Direct;
   report_.reused_plan = all.fits_plan.value && !all.distance.differs();

@@ -17,9 +17,8 @@ void WindowReader::read(std::span<Share> shares, int64_t read_until) {
 }
 
 int64_t WindowReader::read_cluster(std::span<const Share> shares, const Hull& hull) {
-  // Requests that fill their span are no sieving, whatever the hints say of that.
   const bool is_filled = shares.size() > 1 && hull.bytes >= hull.range.size();
-  const Estimates estimates = estimate(Read, hull.load(), 0, settings_);
+  const Estimates estimates = estimate(Read, hull.load(), shares.size() > 1 ? INT64_MAX : 0, settings_);
   const bool sieves_if_cold =
       estimates[Sieve] != Estimates::forever && hull.range.size() / hull.runs < thresholds::widest_cold_sieve;
   if (is_filled || (is_cold_ && sieves_if_cold)) return read_by_sieve(shares, hull);

@@ -117,17 +117,17 @@ class LockCounter final : public Counter {
     }
   }
 
-  /// A query finds any one mark, so the search takes growing steps for as long as they find one.
+  /// A query finds any one mark, so a long search takes growing steps for as long as they find one.
   int64_t find_count() {
     int64_t count = known_;
-    for (int64_t step = 1;;) {
+    for (int64_t step = 1, queries = 1;; ++queries) {
       const int64_t from = mark_of(count) + step;
       const auto mark =
           from < zone_.upper ? driver_.find_lock(Lock::Exclusive, {from, zone_.upper}) : std::nullopt;
       if (!mark && step == 1) return count;
       if (mark && mark->range.upper > zone_.upper) require(Locking::Busy);
       const int64_t gained = mark ? mark->range.upper - 1 - mark_of(count) : 0;
-      step = mark && count != known_ ? gained + step : 1;
+      step = mark && queries > thresholds::marks_passed_singly ? gained + step : 1;
       count += gained;
     }
   }

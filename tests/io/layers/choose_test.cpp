@@ -109,9 +109,17 @@ TEST_CASE("runs are moved by the method that plainly suits them", "[choose]") {
             settings_of(local_disk, like_romio, {.romio_ds_read = Hints::Enable}), Method::Sieve},
        }) {
     INFO(row.name);
-    CHECK(estimate(row.flow, row.load, row.settings.widest_sieve_alone, row.settings).cheapest() ==
-          row.method);
+    CHECK(estimate(row.flow, row.load, row.flow == Write ? row.settings.widest_sieve_alone : 0, row.settings)
+              .cheapest() == row.method);
   }
+}
+
+TEST_CASE("requests that overlap many times over are still written exactly", "[choose]") {
+  detail::Settings settings;
+  settings.window = mebi;
+  const detail::Load crowded{.bytes = 3000, .runs = 3000, .span = 1999};
+  CHECK(estimate(Write, crowded, 0, settings)[detail::Sieve] == detail::Estimates::forever);
+  CHECK(estimate(Write, crowded, 1, settings).cheapest() == detail::Sieve);
 }
 
 TEST_CASE("settings allow rewriting only where it is safe", "[choose]") {

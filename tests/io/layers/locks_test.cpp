@@ -35,6 +35,36 @@ TEST_CASE("a program's own lock on the whole file does not hang its writes", "[l
   CHECK(same(scratch.contents(), expected));
 }
 
+TEST_CASE("a handle that has stopped writing does not keep the program from locking the whole file",
+          "[locks]") {
+  const ScratchFile scratch({}, MPI_COMM_SELF);
+  OpenFile file(MPI_COMM_SELF, scratch.path(), MPI_MODE_RDWR, MPI_INFO_NULL, like_romio);
+  Bytes data(8);
+  move_bytes(file, Write, Scope::Alone, 0, data);
+  const int descriptor = open(scratch.path().c_str(), O_RDWR);
+  CHECK(lockf(descriptor, F_LOCK, 0) == 0);
+  close(descriptor);
+}
+
+TEST_CASE("two opens lose nothing while one's locks come and go quickly", "[locks]") {
+  constexpr int64_t runs = 16;
+  const ScratchFile scratch(Bytes(at(8 * runs * world_size())));
+  OpenFile file(MPI_COMM_SELF, scratch.path(), MPI_MODE_RDWR, MPI_INFO_NULL, like_romio);
+  const Layout byte(Basic::Byte);
+  file.set_view(int64_t{8} * world_rank(), byte, resized(contiguous(8, byte), 0, int64_t{8} * world_size()),
+                "native", MPI_INFO_NULL);
+  int64_t lost = 0;
+  for (int round = 1; round <= 40000; ++round) {
+    // The first rank rewrites. The others go back and forth between writes with and without a gap.
+    Bytes data(at(8 * (world_rank() == 0 ? runs : 1 + (round % 2))), static_cast<std::byte>(round));
+    Bytes found(data.size());
+    move_bytes(file, Write, Scope::Alone, 0, data);
+    for (int look = 0; look < 3; ++look) move_bytes(file, Read, Scope::Alone, 0, found);
+    lost += found != data ? 1 : 0;
+  }
+  CHECK(sum_over_ranks(lost) == 0);
+}
+
 TEST_CASE("threads that write between each other's runs lose nothing", "[locks][threads]") {
   const bool shares_handle = GENERATE(true, false);
   const ScratchFile scratch({}, MPI_COMM_SELF);
