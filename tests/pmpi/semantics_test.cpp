@@ -46,7 +46,7 @@ TEST_CASE("in atomic mode a read sees all of a write or none", "[2][cluster]") {
   file.view(0, spaced_ints(host, 3));
   MPI_File_set_atomicity(file, 1);
   for (int round = 0; round < 20; ++round) {
-    Ints values(n, (2 * round) + world_rank());
+    Ints values(at(n), (2 * round) + world_rank());
     (round % 4 == 0 ? MPI_File_write_at_all : MPI_File_write_at)(file, 0, values.data(), n, MPI_INT,
                                                                  MPI_STATUS_IGNORE);
     MPI_File_read_at(file, 0, values.data(), n, MPI_INT, MPI_STATUS_IGNORE);
