@@ -186,6 +186,8 @@ TEST_CASE("trouble in any file call is reported, and changes nothing outside the
        {Way{quirks, Write, route, Method::ByRun}, Way{quirks, Write, route, Method::Sieve},
         Way{quirks, Write, route, Method::Map}, Way{quirks, Write, route, Method::ByRun, false},
         Way{quirks, Read, route, Method::ByRun}, Way{quirks, Read, route, Method::Sieve}}) {
+    // No hint keeps an aggregator from sieving a read.
+    if (way.flow == Read && way.method == Method::ByRun && route != Route::Direct) continue;
     INFO((is_strict ? "File" : "ROMIO")
          << (way.flow == Write ? " writes" : " reads") << " on rank " << world_rank() << ", route "
          << static_cast<int>(route) << ", method " << static_cast<int>(way.method) << ", gaps "
