@@ -1,7 +1,7 @@
 typeflat_layer(io
   SOURCES
     data_calls.cpp file.cpp hints.cpp open_file.cpp opening.cpp quirks.cpp
-    choose/choose.cpp choose/experience.cpp choose/settings.cpp
+    choose/choose.cpp choose/settings.cpp
     driver/descriptor.cpp driver/file_system.cpp driver/host_driver.cpp driver/host_file.cpp driver/locks.cpp
     driver/mapped_write.cpp driver/storage.cpp driver/system.cpp driver/writers.cpp
     memory/converting.cpp memory/request.cpp memory/reordering.cpp

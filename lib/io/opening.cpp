@@ -27,17 +27,18 @@ void require_legal(int amode) {
 struct Findings {
   All is_local;
   All is_coherent;
+  All is_tmpfs;
   All is_readable;
   Any caches_reads;
   Any settles_each_call;
   Highest stripe{0};
   auto fields() {
-    return std::tie(is_local, is_coherent, is_readable, caches_reads, settles_each_call, stripe);
+    return std::tie(is_local, is_coherent, is_tmpfs, is_readable, caches_reads, settles_each_call, stripe);
   }
 
   static Findings of(const Driver& driver) {
     const FileSystem system = driver.file_system();
-    return {{system.is_local},     {system.is_coherent},       {driver.is_readable()},
+    return {{system.is_local},     {system.is_coherent},       {system.is_tmpfs}, {driver.is_readable()},
             {system.caches_reads}, {system.settles_each_call}, {system.stripe}};
   }
 };
@@ -125,6 +126,7 @@ OpenFile::OpenFile(MPI_Comm comm, const std::string& path, int amode, MPI_Info i
                                .is_coherent = found.is_coherent.value,
                                .caches_reads = found.caches_reads.value,
                                .settles_each_call = found.settles_each_call.value,
+                               .is_tmpfs = found.is_tmpfs.value,
                                .stripe = found.stripe.value};
   surroundings_.is_readable = found.is_readable.value;
   surroundings_.has_threads = opening.has_threads.value;

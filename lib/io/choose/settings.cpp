@@ -76,6 +76,7 @@ Settings resolve(const Hints& hints, const Quirks& quirks, const Surroundings& s
   settings.may_map =
       settings.is_local && file_system.is_local && surroundings.is_readable && hints.map != Hints::Disable;
   settings.storage = settings.is_local ? thresholds::local_storage : thresholds::remote_storage;
+  if (settings.is_local && file_system.is_tmpfs) settings.storage = thresholds::memory_storage;
   settings.network = settings.topology->nodes() == 1 ? thresholds::within_node : thresholds::between_nodes;
 
   const int64_t collects_all = hints.romio_no_indep_rw == Hints::Enable ? Hints::Enable : Hints::Automatic;

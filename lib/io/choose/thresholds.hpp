@@ -35,7 +35,7 @@ inline constexpr int64_t kibi = 1024;
 inline constexpr int64_t mebi = kibi * kibi;
 
 /// A page cache. Smaller writes would leave a new file in small folios, which are slower ever after.
-inline constexpr StorageModel local_storage{.call = {600, 2500},
+inline constexpr StorageModel local_storage{.call = {800, 3500},
                                             .byte = {0.05, 0.1},
                                             .lock = 300,
                                             .settle = 0,
@@ -43,6 +43,13 @@ inline constexpr StorageModel local_storage{.call = {600, 2500},
                                             .round = mebi,
                                             .large_gap = 32 * kibi,
                                             .least_domain = 64 * kibi};
+/// tmpfs, whose calls are cheaper, and whose small pages make bytes dearer.
+inline constexpr StorageModel memory_storage = [] {
+  StorageModel model = local_storage;
+  model.call = {600, 1800};
+  model.byte = {0.12, 0.15};
+  return model;
+}();
 /// A server. Its window is a few of the usual stripes.
 inline constexpr StorageModel remote_storage{.call = {100e3, 100e3},
                                              .byte = {1.5, 2},
@@ -59,18 +66,12 @@ inline constexpr NetworkModel between_nodes{.message = 15e3, .byte = 0.6};
 /// Nanoseconds for an exact write through a mapping: for the mapping, each page that it touches, and each
 /// run.
 inline constexpr double mapping_cost = 4000;
-inline constexpr double mapped_page_cost = 3000;
+inline constexpr double mapped_page_cost = 14000;
 inline constexpr double mapped_run_cost = 35;
 inline constexpr int64_t page_size = 4 * kibi;
 
-/// On a page cache, windows of at least this span are timed, and a part of their time goes to trying the
-/// method that seems next best. A trial counts as losing at least a part of a window, and may lose a few.
-inline constexpr int64_t least_timed = 64 * kibi;
-inline constexpr double part_spent_on_trials = 0.02;
-inline constexpr double least_cost_of_trial = 0.1;
-inline constexpr double dearest_trial = 4;
-/// Times also show what other ranks do to the file, so another method must beat the estimated best clearly.
-inline constexpr double favour_for_estimate = 0.7;
+/// Before at least this span is rewritten, the file system is asked whether it is a hole.
+inline constexpr int64_t least_asked_hole = 64 * kibi;
 
 /// Before at least this much without gaps is written, ext4 is asked to allocate it, which it does faster at
 /// once.

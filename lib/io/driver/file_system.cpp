@@ -50,7 +50,8 @@ FileSystem local(const struct statfs& system) {
           .is_coherent = true,
           .writes_behind = false,
           .caches_reads = false,
-          .tells_holes = tells_holes};
+          .tells_holes = tells_holes,
+          .is_tmpfs = static_cast<std::uint32_t>(system.f_type) == Tmpfs};
 }
 
 /// A line of /proc/self/mountinfo.

@@ -18,6 +18,7 @@ struct FileSystem {
   bool settles_each_call = false;
   /// `SEEK_DATA` is cheap, and counts data that is not yet on the disk.
   bool tells_holes = false;
+  bool is_tmpfs = false;
   bool is_lustre = false;
   bool is_gluster = false;  ///< With no cache of its own.
   /// The unit in which it locks and places data, or 0.

@@ -1,6 +1,5 @@
 #include "window_reader.hpp"
 
-#include "choose/experience.hpp"
 #include "stopwatch.hpp"
 
 namespace typeflat::detail {
@@ -21,12 +20,9 @@ int64_t WindowReader::read_cluster(std::span<const Share> shares, const Hull& hu
   const Estimates estimates = estimate(Read, hull.load(), shares.size() > 1 ? INT64_MAX : 0, settings_);
   const bool sieves_if_cold =
       estimates[Sieve] != Estimates::forever && hull.range.size() / hull.runs < thresholds::widest_cold_sieve;
-  if (is_filled || (is_cold_ && sieves_if_cold)) return read_by_sieve(shares, hull);
-  std::optional<int64_t> end;
-  move_cheaply(Read, estimates, hull.load(), settings_, [&](Method method) {
-    end = method == Sieve ? read_by_sieve(shares, hull) : read_by_run(shares, sieves_if_cold);
-    return end == INT64_MAX && !is_cold_;
-  });
+  if (is_filled || estimates.cheapest() == Sieve || (is_cold_ && sieves_if_cold))
+    return read_by_sieve(shares, hull);
+  const std::optional<int64_t> end = read_by_run(shares, sieves_if_cold);
   return end ? *end : read_by_sieve(shares, hull);
 }
 

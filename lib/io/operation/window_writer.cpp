@@ -1,6 +1,5 @@
 #include "window_writer.hpp"
 
-#include "choose/experience.hpp"
 #include "stopwatch.hpp"
 
 namespace typeflat::detail {
@@ -64,22 +63,13 @@ bool WindowWriter::write_cluster(std::span<const Share> shares, const Hull& hull
     write_whole(shares, hull);
     return true;
   }
-  const Estimates estimates = estimate(Write, load, manners_.widest_sieve, settings_);
-  move_cheaply(Write, estimates, hull.load(), settings_, [&](Method method) {
-    if (method != Sieve) return write_exactly(method, shares, hull);
-    const Estimates exact = estimate(Write, load, 0, settings_);
-    if (rewrite(shares, hull, exact.least() - estimates[Sieve])) return true;
-    write_exactly(exact.cheapest(), shares, hull);
-    return false;
-  });
-  return false;
-}
-
-bool WindowWriter::write_exactly(Method method, std::span<const Share> shares, const Hull& hull) {
+  const Estimates allowed = estimate(Write, load, manners_.widest_sieve, settings_);
+  const Estimates exact = estimate(Write, load, 0, settings_);
+  if (allowed.cheapest() == Sieve && rewrite(shares, hull, exact.least() - allowed.least())) return false;
   if (!exact_) exact_ = locks_.for_exact(locked_);
-  if (method == Map && storage_.write_mapped(shares, hull.range, report_)) return true;
-  write_by_run(shares, hull);
-  return method == ByRun;
+  if (exact.cheapest() != Map || !storage_.write_mapped(shares, hull.range, report_))
+    write_by_run(shares, hull);
+  return false;
 }
 
 bool WindowWriter::rewrite(std::span<const Share> shares, const Hull& hull, double nanoseconds_saved) {
@@ -88,7 +78,7 @@ bool WindowWriter::rewrite(std::span<const Share> shares, const Hull& hull, doub
   Locks::Hold hold =
       locks_.for_rewrite(hull.range, std::min<Locks::Patience>(worth, thresholds::longest_wait_for_writers));
   if (!hold) return false;
-  bool is_empty = hull.range.size() >= thresholds::least_timed && storage_.driver().is_hole(hull.range);
+  bool is_empty = hull.range.size() >= thresholds::least_asked_hole && storage_.driver().is_hole(hull.range);
   if (is_empty) storage_.driver().reserve(hull.range);
   const int64_t part =
       shares.size() > 1 ? settings_.least_round : std::max(thresholds::part_rewritten, settings_.stripe);

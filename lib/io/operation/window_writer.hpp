@@ -43,8 +43,6 @@ class WindowWriter {
   /// Returns whether the shares leave no gap.
   bool write_cluster(std::span<const Share> shares, const Hull& hull);
   bool rewrite(std::span<const Share> shares, const Hull& hull, double nanoseconds_saved);
-  /// Returns whether it could use `method`.
-  bool write_exactly(Method method, std::span<const Share> shares, const Hull& hull);
   void write_by_run(std::span<const Share> shares, const Hull& hull);
 
   Storage& storage_;
