@@ -95,7 +95,7 @@ int64_t most_runs_written_singly(const Load& load, int64_t widest_sieve, const S
 
 bool seems_cold(const Load& load, std::chrono::nanoseconds taken, const Settings& settings) {
   const double usual = by_run(Read, load, settings.storage);
-  return settings.is_local &&
+  return settings.storage.has_disk &&
          real((taken - thresholds::cold_read).count()) > thresholds::cold_slowness * usual;
 }
 

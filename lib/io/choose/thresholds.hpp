@@ -21,6 +21,8 @@ struct StorageModel {
   int64_t large_gap;
   /// The least that is worth an aggregator of its own.
   int64_t least_domain;
+  /// Whether a read may turn out to wait for a local disk.
+  bool has_disk = false;
 };
 
 /// The costs of messages, in nanoseconds.
@@ -42,12 +44,14 @@ inline constexpr StorageModel local_storage{.call = {800, 3500},
                                             .window = mebi,
                                             .round = mebi,
                                             .large_gap = 32 * kibi,
-                                            .least_domain = 64 * kibi};
+                                            .least_domain = 64 * kibi,
+                                            .has_disk = true};
 /// tmpfs, whose calls are cheaper, and whose small pages make bytes dearer.
 inline constexpr StorageModel memory_storage = [] {
   StorageModel model = local_storage;
   model.call = {600, 1800};
   model.byte = {0.12, 0.15};
+  model.has_disk = false;
   return model;
 }();
 /// A server. Its window is a few of the usual stripes.
