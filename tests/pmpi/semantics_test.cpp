@@ -161,8 +161,11 @@ TEST_CASE("a collective call that one rank cannot make fails on all, and writes 
   const rlimit small{(data.size() * at(world_size())) - 1, old.rlim_max};
   setrlimit(RLIMIT_FSIZE, &small);
   const int code = MPI_File_write_ordered(file, data.data(), size, MPI_BYTE, MPI_STATUS_IGNORE);
+  const int alone = MPI_File_write_at(file, static_cast<MPI_Offset>(small.rlim_cur), data.data(), 1, MPI_BYTE,
+                                      MPI_STATUS_IGNORE);
   setrlimit(RLIMIT_FSIZE, &old);
   CHECK(is_error(code, MPI_ERR_IO, "RLIMIT_FSIZE"));
+  CHECK(is_error(alone, MPI_ERR_IO, "RLIMIT_FSIZE"));
   CHECK(scratch.contents().empty());
 }
 

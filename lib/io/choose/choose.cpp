@@ -100,7 +100,7 @@ bool seems_cold(const Load& load, std::chrono::nanoseconds taken, const Settings
 }
 
 Route choose_route(Flow flow, const Overview& overview, const Settings& settings, bool is_atomic) {
-  // In an exchange no rank does anything else, and the highest wins every overlap, so it needs no lock.
+  // An exchange is atomic without locks, unless another thread cuts in or a cache is stale.
   if (is_atomic && (settings.has_threads || settings.caches_reads)) return Route::Direct;
   const int64_t bytes = overview.bytes.value;
   // An aggregator's cache may lack what the rank that it serves has just written.

@@ -17,8 +17,7 @@ struct Channel {
   Locks locks;
   Settings settings;
 
-  bool is_atomic = false;  ///< Never in a file that is read-only.
-  const int64_t first_size_limit = file_size_limit();
+  bool is_atomic = false;                  ///< Never in a file that is read-only.
   bool has_view_with_gaps = false;         ///< On any rank.
   std::atomic<bool> has_written = false;   ///< Since the last sync.
   std::atomic<bool> is_gathering = false;  ///< Whether the latest write was a gathered one.

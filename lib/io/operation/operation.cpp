@@ -62,10 +62,7 @@ void Operation::move_own(const Manners& manners) {
 Operation::Stage Operation::move_alone() {
   failure_.rethrow();
   if (flow_ == Write && !request_.file().empty()) {
-    // Asking costs a tenth of a small write, and no host asks at all.
-    const int64_t end = request_.file().upper();
-    if (channel_.quirks.is_strict || end > channel_.first_size_limit)
-      require_within_limit(end, file_size_limit());
+    require_within_limit(request_.file().upper(), file_size_limit());
     channel_.is_gathering.store(false, std::memory_order_relaxed);
   }
   move_own({.announce = channel_.has_view_with_gaps ? Announce::AfterStreak : Announce::AtOnce,
