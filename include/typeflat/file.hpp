@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "typeflat/datatype.hpp"
+#include "typeflat/file_options.hpp"
 #include "typeflat/io_report.hpp"
 
 namespace typeflat {
@@ -46,6 +47,8 @@ class File {
 
   /// Opens. The hints are listed in docs/io.md.
   File(MPI_Comm comm, const std::string& path, int amode, MPI_Info info = MPI_INFO_NULL);
+  File(MPI_Comm comm, const std::string& path, int amode, const FileOptions& options)
+      : File(comm, path, amode, options.info().get()) {}
   File(File&& other) noexcept;
   File& operator=(File&& other) noexcept;
   /// Closes on this rank alone, without waiting for the others or reporting errors.
