@@ -20,6 +20,42 @@ typedef struct TypeflatSegment {
   int64_t offset;
   int64_t length;
 } typeflat_segment;
+
+/* `count` instances of `type` at `buffer`, and the file bytes that `request` selects from byte `offset`. */
+typedef struct TypeflatPiece {
+  void* buffer;
+  int64_t count;
+  typeflat_layout type;
+  typeflat_layout request;
+  MPI_Offset offset;
+} typeflat_piece;
+
+/* HaloStep of grid.hpp. */
+typedef struct TypeflatHaloStep {
+  typeflat_layout edge;
+  typeflat_layout halo;
+  int to;
+  int from;
+  int bytes;
+} typeflat_halo_step;
+
+/* IoReport of io_report.hpp. */
+#define TYPEFLAT_PATH_DIRECT 0
+#define TYPEFLAT_PATH_TWO_PHASE 1
+typedef struct TypeflatIoReport {
+  int path;
+  int reused_plan;
+  int64_t bytes;
+  int64_t file_calls;
+  int64_t file_bytes;
+  int64_t mapped_windows;
+  int64_t messages;
+  int64_t metadata_messages;
+  int64_t metadata_bytes;
+  double copy_seconds;
+  double exchange_seconds;
+  double io_seconds;
+} typeflat_io_report;
 /* NOLINTEND(modernize-use-using) */
 
 /* The cause of this thread's latest error. It stays valid until the next one. */
@@ -39,6 +75,10 @@ int typeflat_layout_indexed(int64_t count, const int64_t* block_lengths, const i
                             typeflat_layout type, typeflat_layout* layout);
 int typeflat_layout_hindexed(int64_t count, const int64_t* block_lengths, const int64_t* displacements,
                              typeflat_layout type, typeflat_layout* layout);
+int typeflat_layout_indexed_block(int64_t count, int64_t block_length, const int64_t* displacements,
+                                  typeflat_layout type, typeflat_layout* layout);
+int typeflat_layout_hindexed_block(int64_t count, int64_t block_length, const int64_t* displacements,
+                                   typeflat_layout type, typeflat_layout* layout);
 int typeflat_layout_struct(int64_t count, const int64_t* block_lengths, const int64_t* displacements,
                            const typeflat_layout* types, typeflat_layout* layout);
 int typeflat_layout_resized(typeflat_layout type, int64_t lower_bound, int64_t extent,
@@ -46,8 +86,13 @@ int typeflat_layout_resized(typeflat_layout type, int64_t lower_bound, int64_t e
 /* `order` is MPI_ORDER_C or MPI_ORDER_FORTRAN. */
 int typeflat_layout_subarray(int ndims, const int64_t* sizes, const int64_t* subsizes, const int64_t* starts,
                              int order, typeflat_layout type, typeflat_layout* layout);
+/* `distributions` and `blocks` take MPI's MPI_DISTRIBUTE_ constants. */
+int typeflat_layout_darray(int rank, int ndims, const int64_t* sizes, const int* distributions,
+                           const int64_t* blocks, const int64_t* grid, int order, typeflat_layout type,
+                           typeflat_layout* layout);
 int typeflat_layout_from_segments(int64_t count, const typeflat_segment* segments, typeflat_layout* layout);
 int typeflat_layout_slice(typeflat_layout whole, int64_t begin, int64_t end, typeflat_layout* layout);
+int typeflat_layout_clip(typeflat_layout whole, int64_t lower, int64_t upper, typeflat_layout* layout);
 /* Sets `size` to what the bytes take. A NULL `buffer` only asks for that. */
 int typeflat_layout_serialize(typeflat_layout layout, void* buffer, int64_t capacity, int64_t* size);
 int typeflat_layout_deserialize(const void* buffer, int64_t size, typeflat_layout* layout);
@@ -56,6 +101,15 @@ int typeflat_layout_deserialize(const void* buffer, int64_t size, typeflat_layou
 int typeflat_layout_size(typeflat_layout layout, int64_t* size);
 int typeflat_layout_get_extent(typeflat_layout layout, int64_t* lower_bound, int64_t* extent);
 int typeflat_layout_get_true_extent(typeflat_layout layout, int64_t* lower_bound, int64_t* extent);
+int typeflat_layout_alignment(typeflat_layout layout, int64_t* alignment);
+int typeflat_layout_element_count(typeflat_layout layout, int64_t* elements);
+int typeflat_layout_is_contiguous(typeflat_layout layout, int64_t count, int* flag);
+int typeflat_layout_is_monotonic(typeflat_layout layout, int64_t count, int* flag);
+int typeflat_layout_is_overlapping(typeflat_layout layout, int64_t count, int* flag);
+int typeflat_layout_offset_at(typeflat_layout layout, int64_t position, int64_t* offset);
+int typeflat_layout_position_at(typeflat_layout layout, int64_t offset, int64_t* position);
+/* The text stays valid until this thread asks again. */
+int typeflat_layout_describe(typeflat_layout layout, const char** text);
 int typeflat_layout_segment_count(typeflat_layout layout, int64_t count, int64_t* segments);
 /* Lists segments of `count` instances from the packed `position`, which it advances. `filled` is 0 at the
  * end. */
@@ -104,6 +158,9 @@ int typeflat_copy_strided(int ndims, const int64_t* counts, int64_t element_size
 int typeflat_layout_hyperslab(int ndims, const int64_t* sizes, const int64_t* starts, const int64_t* strides,
                               const int64_t* counts, const int64_t* blocks, int order, typeflat_layout type,
                               typeflat_layout* layout);
+/* `coordinates` holds `count` points, one after another. */
+int typeflat_layout_points(int ndims, const int64_t* sizes, int64_t count, const int64_t* coordinates,
+                           int order, typeflat_layout type, typeflat_layout* layout);
 /* The caller's block of the global array: its `starts` there, its `counts`, a filetype, and a memory type
  * whose extent is that of the local array, with `ghosts` on both sides. Where `grid` is NULL or 0,
  * it is chosen. `ghosts` and any result may be NULL. The types are committed, and the caller's
@@ -111,6 +168,11 @@ int typeflat_layout_hyperslab(int ndims, const int64_t* sizes, const int64_t* st
 int typeflat_decompose(MPI_Comm comm, int ndims, const int64_t* sizes, const int64_t* grid,
                        const int64_t* ghosts, int order, MPI_Datatype element, int64_t* starts,
                        int64_t* counts, MPI_Datatype* filetype, MPI_Datatype* memory_type);
+/* The halo exchange of that block. `steps` has room for 2 * `ndims`, and `filled` of them are set. Their
+ * Layouts are the caller's to free. */
+int typeflat_halo_steps(MPI_Comm comm, int ndims, const int64_t* sizes, const int64_t* grid,
+                        const int64_t* ghosts, int order, MPI_Datatype element, int periodic,
+                        typeflat_halo_step* steps, int* filled);
 
 /* In front of the host's own calls: view.hpp, stage.hpp. */
 int typeflat_set_view(MPI_File file, MPI_Offset displacement, MPI_Datatype etype, MPI_Datatype filetype,
@@ -130,6 +192,10 @@ int typeflat_file_open(MPI_Comm comm, const char* path, int amode, MPI_Info info
 int typeflat_file_close(typeflat_file* file);
 int typeflat_file_set_view(typeflat_file file, MPI_Offset displacement, MPI_Datatype etype,
                            MPI_Datatype filetype, const char* representation, MPI_Info info);
+/* The Layouts are the caller's to free. The text stays valid until this thread asks again. */
+int typeflat_file_get_view(typeflat_file file, MPI_Offset* displacement, typeflat_layout* etype,
+                           typeflat_layout* filetype, const char** representation);
+int typeflat_file_get_type_extent(typeflat_file file, MPI_Datatype type, int64_t* extent);
 int typeflat_file_write(typeflat_file file, const void* buffer, int64_t count, MPI_Datatype type,
                         MPI_Status* status);
 int typeflat_file_write_all(typeflat_file file, const void* buffer, int64_t count, MPI_Datatype type,
@@ -155,6 +221,11 @@ int typeflat_file_write_request_all(typeflat_file file, MPI_Offset offset, typef
                                     const void* buffer, int64_t count, MPI_Datatype type, MPI_Status* status);
 int typeflat_file_read_request_all(typeflat_file file, MPI_Offset offset, typeflat_layout request,
                                    void* buffer, int64_t count, MPI_Datatype type, MPI_Status* status);
+/* Any number of pieces in one call. A write leaves their buffers as they are. */
+int typeflat_file_write_pieces_all(typeflat_file file, int64_t count, const typeflat_piece* pieces,
+                                   MPI_Status* status);
+int typeflat_file_read_pieces_all(typeflat_file file, int64_t count, const typeflat_piece* pieces,
+                                  MPI_Status* status);
 int typeflat_file_seek(typeflat_file file, MPI_Offset offset, int whence);
 int typeflat_file_get_position(typeflat_file file, MPI_Offset* offset);
 int typeflat_file_get_byte_offset(typeflat_file file, MPI_Offset offset, MPI_Offset* displacement);
@@ -162,13 +233,53 @@ int typeflat_file_get_size(typeflat_file file, MPI_Offset* size);
 int typeflat_file_set_size(typeflat_file file, MPI_Offset size);
 int typeflat_file_preallocate(typeflat_file file, MPI_Offset size);
 int typeflat_file_sync(typeflat_file file);
+int typeflat_file_get_amode(typeflat_file file, int* amode);
 int typeflat_file_set_info(typeflat_file file, MPI_Info info);
 int typeflat_file_get_info(typeflat_file file, MPI_Info* info);
+int typeflat_file_last_report(typeflat_file file, typeflat_io_report* report);
 
 /* Collective: view_check.hpp. Any result may be NULL. The texts stay valid until this thread's next check. If
  * only a part could be checked, the results are that part's, with MPI_ERR_COUNT. */
 int typeflat_check_views(MPI_Comm comm, MPI_Offset displacement, MPI_Datatype filetype, int64_t tiles,
                          int64_t* overlap_bytes, int64_t* hole_bytes, const char** summary, const char** svg);
+/* The same for `count` views, on this rank alone. */
+int typeflat_check_view_list(int64_t count, const int64_t* displacements, const typeflat_layout* filetypes,
+                             const int64_t* tiles, int64_t* overlap_bytes, int64_t* hole_bytes,
+                             const char** summary, const char** svg);
+
+/* The functions above, with a Layout as the memory type or filetype. */
+int typeflat_file_set_view_layout(typeflat_file file, MPI_Offset displacement, MPI_Datatype etype,
+                                  typeflat_layout filetype, const char* representation, MPI_Info info);
+int typeflat_file_get_type_extent_layout(typeflat_file file, typeflat_layout type, int64_t* extent);
+int typeflat_file_write_layout(typeflat_file file, const void* buffer, int64_t count, typeflat_layout type,
+                               MPI_Status* status);
+int typeflat_file_write_all_layout(typeflat_file file, const void* buffer, int64_t count,
+                                   typeflat_layout type, MPI_Status* status);
+int typeflat_file_write_at_layout(typeflat_file file, MPI_Offset offset, const void* buffer, int64_t count,
+                                  typeflat_layout type, MPI_Status* status);
+int typeflat_file_write_at_all_layout(typeflat_file file, MPI_Offset offset, const void* buffer,
+                                      int64_t count, typeflat_layout type, MPI_Status* status);
+int typeflat_file_read_layout(typeflat_file file, void* buffer, int64_t count, typeflat_layout type,
+                              MPI_Status* status);
+int typeflat_file_read_all_layout(typeflat_file file, void* buffer, int64_t count, typeflat_layout type,
+                                  MPI_Status* status);
+int typeflat_file_read_at_layout(typeflat_file file, MPI_Offset offset, void* buffer, int64_t count,
+                                 typeflat_layout type, MPI_Status* status);
+int typeflat_file_read_at_all_layout(typeflat_file file, MPI_Offset offset, void* buffer, int64_t count,
+                                     typeflat_layout type, MPI_Status* status);
+int typeflat_file_write_ordered_layout(typeflat_file file, const void* buffer, int64_t count,
+                                       typeflat_layout type, MPI_Status* status);
+int typeflat_file_read_ordered_layout(typeflat_file file, void* buffer, int64_t count, typeflat_layout type,
+                                      MPI_Status* status);
+int typeflat_file_write_request_all_layout(typeflat_file file, MPI_Offset offset, typeflat_layout request,
+                                           const void* buffer, int64_t count, typeflat_layout type,
+                                           MPI_Status* status);
+int typeflat_file_read_request_all_layout(typeflat_file file, MPI_Offset offset, typeflat_layout request,
+                                          void* buffer, int64_t count, typeflat_layout type,
+                                          MPI_Status* status);
+int typeflat_check_views_layout(MPI_Comm comm, MPI_Offset displacement, typeflat_layout filetype,
+                                int64_t tiles, int64_t* overlap_bytes, int64_t* hole_bytes,
+                                const char** summary, const char** svg);
 
 #ifdef __cplusplus
 }

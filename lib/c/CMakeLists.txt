@@ -1,1 +1,4 @@
-typeflat_layer(c_layer SOURCES boundary.cpp boxes.cpp copies.cpp files.cpp layouts.cpp staging.cpp USES typeflat_io)
+typeflat_layer(c_layer
+  SOURCES boundary.cpp boxes.cpp copies.cpp data_calls.cpp files.cpp layouts.cpp queries.cpp staging.cpp
+    view_checks.cpp
+  USES typeflat_io)

@@ -3,6 +3,8 @@
 #include <array>
 #include <cstdio>
 
+#include "error_message.h"
+
 namespace typeflat::c {
 namespace {
 thread_local std::array<char, 2048> message;
@@ -10,7 +12,7 @@ thread_local std::array<char, 2048> message;
 
 int caught() noexcept {
   const auto keep = [](ErrorClass error_class, const char* text) {
-    std::snprintf(message.data(), message.size(), "%s", text);
+    typeflat_set_error_message(text);
     return mpi_error_class(error_class);
   };
   try {
@@ -27,3 +29,7 @@ int caught() noexcept {
 }  // namespace typeflat::c
 
 const char* typeflat_error_message() { return typeflat::c::message.data(); }
+
+void typeflat_set_error_message(const char* text) {
+  std::snprintf(typeflat::c::message.data(), typeflat::c::message.size(), "%s", text);
+}

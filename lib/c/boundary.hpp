@@ -31,6 +31,11 @@ inline const Layout& layout_of(typeflat_layout handle, const char* name = "layou
   return handle->layout;
 }
 
+/// A rank with a null Layout must still join a collective call, so it gives a type that all ranks refuse.
+inline AnyType any_type(typeflat_layout handle) {
+  return handle != nullptr ? AnyType(handle->layout) : AnyType(MPI_DATATYPE_NULL);
+}
+
 /// Sets `*out` to a new handle on what `make` returns.
 template <class Make>
 int give_layout(typeflat_layout* out, Make make) noexcept {

@@ -57,6 +57,17 @@ int typeflat_layout_hyperslab(int ndims, const int64_t* sizes, const int64_t* st
   });
 }
 
+int typeflat_layout_points(int ndims, const int64_t* sizes, int64_t count, const int64_t* coordinates,
+                           int order, typeflat_layout type, typeflat_layout* layout) {
+  return give_layout(layout, [&] {
+    const Shape shape(given("sizes", sizes, ndims), order_of(order));
+    if (count < 0 || count > Layout::max_list_size)
+      fail(ErrorClass::Count, "count is ", count, ", not from 0 to ", Layout::max_list_size);
+    return Selection::points(shape, array_of("coordinates", coordinates, count * ndims))
+        .layout(layout_of(type, "type"));
+  });
+}
+
 int typeflat_decompose(MPI_Comm comm, int ndims, const int64_t* sizes, const int64_t* grid,
                        const int64_t* ghosts, int order, MPI_Datatype element, int64_t* starts,
                        int64_t* counts, MPI_Datatype* filetype, MPI_Datatype* memory_type) {
@@ -69,5 +80,21 @@ int typeflat_decompose(MPI_Comm comm, int ndims, const int64_t* sizes, const int
     if (filetype != nullptr) *filetype = in_file.release();
     if (starts != nullptr) std::ranges::copy(part.block().start, starts);
     if (counts != nullptr) std::ranges::copy(part.block().count, counts);
+  });
+}
+
+int typeflat_halo_steps(MPI_Comm comm, int ndims, const int64_t* sizes, const int64_t* grid,
+                        const int64_t* ghosts, int order, MPI_Datatype element, int periodic,
+                        typeflat_halo_step* steps, int* filled) {
+  return guarded([&] {
+    required("filled", filled) = 0;
+    const Decomposition part = decompose(comm, Shape(given("sizes", sizes, ndims), order_of(order)),
+                                         given("ghosts", ghosts, ndims), optional(grid, ndims));
+    const std::span room = array_of("steps", steps, int64_t{2} * ndims);
+    for (const HaloStep& step : halo_steps(part, flatten(element), periodic != 0)) {
+      auto edge = std::make_unique<TypeflatLayout>(TypeflatLayout{step.edge});
+      auto halo = std::make_unique<TypeflatLayout>(TypeflatLayout{step.halo});
+      room[as_size((*filled)++)] = {edge.release(), halo.release(), step.to, step.from, step.bytes};
+    }
   });
 }

@@ -1,27 +1,12 @@
-#include "boundary.hpp"
-#include "typeflat/file.hpp"
-#include "typeflat/view_check.hpp"
+#include "file_handle.hpp"
 
 using namespace typeflat;
 using namespace typeflat::c;
 
-struct TypeflatFile {
-  File file;
-};
-
 namespace {
 
-File& file_of(typeflat_file handle) {
-  if (handle == nullptr) fail(ErrorClass::File, "the file is null: it is closed, or was never opened");
-  return handle->file;
-}
-
-// A rank with a null argument must still join a collective call, so File gets one that it refuses on all
-// ranks.
+/// A rank with a null text must still join a collective call, so File gets one that it refuses on all ranks.
 const char* text_of(const char* text) { return text != nullptr ? text : ""; }
-AnyType request_of(typeflat_layout request) {
-  return request != nullptr ? AnyType(request->layout) : AnyType(MPI_DATATYPE_NULL);
-}
 
 }  // namespace
 
@@ -47,71 +32,36 @@ int typeflat_file_set_view(typeflat_file file, MPI_Offset displacement, MPI_Data
       [&] { file_of(file).set_view(displacement, etype, filetype, text_of(representation), info); });
 }
 
-int typeflat_file_write(typeflat_file file, const void* buffer, int64_t count, MPI_Datatype type,
-                        MPI_Status* status) {
-  return guarded([&] { set_bytes(status, file_of(file).write(buffer, count, type)); });
-}
-
-int typeflat_file_write_all(typeflat_file file, const void* buffer, int64_t count, MPI_Datatype type,
-                            MPI_Status* status) {
-  return guarded([&] { set_bytes(status, file_of(file).write_all(buffer, count, type)); });
-}
-
-int typeflat_file_write_at(typeflat_file file, MPI_Offset offset, const void* buffer, int64_t count,
-                           MPI_Datatype type, MPI_Status* status) {
-  return guarded([&] { set_bytes(status, file_of(file).write_at(offset, buffer, count, type)); });
-}
-
-int typeflat_file_write_at_all(typeflat_file file, MPI_Offset offset, const void* buffer, int64_t count,
-                               MPI_Datatype type, MPI_Status* status) {
-  return guarded([&] { set_bytes(status, file_of(file).write_at_all(offset, buffer, count, type)); });
-}
-
-int typeflat_file_write_request_all(typeflat_file file, MPI_Offset offset, typeflat_layout request,
-                                    const void* buffer, int64_t count, MPI_Datatype type,
-                                    MPI_Status* status) {
+int typeflat_file_set_view_layout(typeflat_file file, MPI_Offset displacement, MPI_Datatype etype,
+                                  typeflat_layout filetype, const char* representation, MPI_Info info) {
   return guarded([&] {
-    set_bytes(status, file_of(file).write_all(
-                          std::array{WritePiece{buffer, count, type, request_of(request), offset}}));
+    file_of(file).set_view(displacement, etype, any_type(filetype), text_of(representation), info);
   });
 }
 
-int typeflat_file_read(typeflat_file file, void* buffer, int64_t count, MPI_Datatype type,
-                       MPI_Status* status) {
-  return guarded([&] { set_bytes(status, file_of(file).read(buffer, count, type)); });
-}
-
-int typeflat_file_read_all(typeflat_file file, void* buffer, int64_t count, MPI_Datatype type,
-                           MPI_Status* status) {
-  return guarded([&] { set_bytes(status, file_of(file).read_all(buffer, count, type)); });
-}
-
-int typeflat_file_read_at(typeflat_file file, MPI_Offset offset, void* buffer, int64_t count,
-                          MPI_Datatype type, MPI_Status* status) {
-  return guarded([&] { set_bytes(status, file_of(file).read_at(offset, buffer, count, type)); });
-}
-
-int typeflat_file_read_at_all(typeflat_file file, MPI_Offset offset, void* buffer, int64_t count,
-                              MPI_Datatype type, MPI_Status* status) {
-  return guarded([&] { set_bytes(status, file_of(file).read_at_all(offset, buffer, count, type)); });
-}
-
-int typeflat_file_read_request_all(typeflat_file file, MPI_Offset offset, typeflat_layout request,
-                                   void* buffer, int64_t count, MPI_Datatype type, MPI_Status* status) {
+int typeflat_file_get_view(typeflat_file file, MPI_Offset* displacement, typeflat_layout* etype,
+                           typeflat_layout* filetype, const char** representation) {
   return guarded([&] {
-    set_bytes(status, file_of(file).read_all(
-                          std::array{ReadPiece{buffer, count, type, request_of(request), offset}}));
+    static thread_local std::string kept;
+    required("etype", etype) = nullptr;
+    required("filetype", filetype) = nullptr;
+    const File::View view = file_of(file).get_view();
+    kept = view.representation;
+    required("displacement", displacement) = view.displacement;
+    required("representation", representation) = kept.c_str();
+    auto first = std::make_unique<TypeflatLayout>(TypeflatLayout{view.etype});
+    *filetype = new TypeflatLayout{view.filetype};
+    *etype = first.release();
   });
 }
 
-int typeflat_file_write_ordered(typeflat_file file, const void* buffer, int64_t count, MPI_Datatype type,
-                                MPI_Status* status) {
-  return guarded([&] { set_bytes(status, file_of(file).write_ordered(buffer, count, type)); });
+int typeflat_file_get_type_extent(typeflat_file file, MPI_Datatype type, int64_t* extent) {
+  return guarded([&] { required("extent", extent) = file_of(file).get_type_extent(type); });
 }
 
-int typeflat_file_read_ordered(typeflat_file file, void* buffer, int64_t count, MPI_Datatype type,
-                               MPI_Status* status) {
-  return guarded([&] { set_bytes(status, file_of(file).read_ordered(buffer, count, type)); });
+int typeflat_file_get_type_extent_layout(typeflat_file file, typeflat_layout type, int64_t* extent) {
+  return guarded(
+      [&] { required("extent", extent) = file_of(file).get_type_extent(layout_of(type, "type")); });
 }
 
 int typeflat_file_seek(typeflat_file file, MPI_Offset offset, int whence) {
@@ -142,6 +92,10 @@ int typeflat_file_sync(typeflat_file file) {
   return guarded([&] { file_of(file).sync(); });
 }
 
+int typeflat_file_get_amode(typeflat_file file, int* amode) {
+  return guarded([&] { required("amode", amode) = file_of(file).get_amode(); });
+}
+
 int typeflat_file_set_info(typeflat_file file, MPI_Info info) {
   return guarded([&] { file_of(file).set_info(info); });
 }
@@ -153,18 +107,21 @@ int typeflat_file_get_info(typeflat_file file, MPI_Info* info) {
   });
 }
 
-int typeflat_check_views(MPI_Comm comm, MPI_Offset displacement, MPI_Datatype filetype, int64_t tiles,
-                         int64_t* overlap_bytes, int64_t* hole_bytes, const char** summary,
-                         const char** svg) {
+int typeflat_file_last_report(typeflat_file file, typeflat_io_report* report) {
   return guarded([&] {
-    static thread_local ViewReport report;
-    report = check_views(comm, displacement, filetype, tiles);
-    if (overlap_bytes != nullptr) *overlap_bytes = report.figures.overlap_bytes;
-    if (hole_bytes != nullptr) *hole_bytes = report.figures.hole_bytes;
-    if (summary != nullptr) *summary = report.summary.c_str();
-    if (svg != nullptr) *svg = report.svg.c_str();
-    if (report.figures.checked_upper < report.figures.upper)
-      fail(ErrorClass::Count, "the views are too irregular to check beyond byte ",
-           report.figures.checked_upper);
+    const IoReport& last = file_of(file).last_report();
+    required("report", report) = {
+        .path = last.path == IoPath::Direct ? TYPEFLAT_PATH_DIRECT : TYPEFLAT_PATH_TWO_PHASE,
+        .reused_plan = static_cast<int>(last.reused_plan),
+        .bytes = last.bytes,
+        .file_calls = last.file_calls,
+        .file_bytes = last.file_bytes,
+        .mapped_windows = last.mapped_windows,
+        .messages = last.messages,
+        .metadata_messages = last.metadata_messages,
+        .metadata_bytes = last.metadata_bytes,
+        .copy_seconds = last.copy_seconds,
+        .exchange_seconds = last.exchange_seconds,
+        .io_seconds = last.io_seconds};
   });
 }

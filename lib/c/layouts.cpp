@@ -7,6 +7,17 @@
 using namespace typeflat;
 using namespace typeflat::c;
 
+namespace {
+
+Distribution distribution_of(int distribution) {
+  if (distribution == MPI_DISTRIBUTE_BLOCK) return Distribution::Block;
+  if (distribution == MPI_DISTRIBUTE_CYCLIC) return Distribution::Cyclic;
+  if (distribution == MPI_DISTRIBUTE_NONE) return Distribution::None;
+  fail(ErrorClass::Arg, "a distribution is ", distribution, ", not MPI_DISTRIBUTE_BLOCK, _CYCLIC or _NONE");
+}
+
+}  // namespace
+
 int typeflat_flatten(MPI_Datatype type, typeflat_layout* layout) {
   return give_layout(layout, [&] { return flatten(type); });
 }
@@ -52,6 +63,22 @@ int typeflat_layout_hindexed(int64_t count, const int64_t* block_lengths, const 
   });
 }
 
+int typeflat_layout_indexed_block(int64_t count, int64_t block_length, const int64_t* displacements,
+                                  typeflat_layout type, typeflat_layout* layout) {
+  return give_layout(layout, [&] {
+    return indexed_block(block_length, array_of("displacements", displacements, count),
+                         layout_of(type, "type"));
+  });
+}
+
+int typeflat_layout_hindexed_block(int64_t count, int64_t block_length, const int64_t* displacements,
+                                   typeflat_layout type, typeflat_layout* layout) {
+  return give_layout(layout, [&] {
+    return hindexed_block(block_length, array_of("displacements", displacements, count),
+                          layout_of(type, "type"));
+  });
+}
+
 int typeflat_layout_struct(int64_t count, const int64_t* block_lengths, const int64_t* displacements,
                            const typeflat_layout* types, typeflat_layout* layout) {
   return give_layout(layout, [&] {
@@ -76,12 +103,31 @@ int typeflat_layout_subarray(int ndims, const int64_t* sizes, const int64_t* sub
   });
 }
 
+int typeflat_layout_darray(int rank, int ndims, const int64_t* sizes, const int* distributions,
+                           const int64_t* blocks, const int64_t* grid, int order, typeflat_layout type,
+                           typeflat_layout* layout) {
+  return give_layout(layout, [&] {
+    std::vector<DistributedDimension> dimensions(array_of("sizes", sizes, ndims).size());
+    for (std::size_t i = 0; i < dimensions.size(); ++i) {
+      const int64_t block = array_of("blocks", blocks, ndims)[i];
+      dimensions[i] = {sizes[i], distribution_of(array_of("distributions", distributions, ndims)[i]),
+                       array_of("grid", grid, ndims)[i],
+                       block == MPI_DISTRIBUTE_DFLT_DARG ? DistributedDimension::default_block : block};
+    }
+    return darray(rank, dimensions, layout_of(type, "type"), order_of(order));
+  });
+}
+
 int typeflat_layout_from_segments(int64_t count, const typeflat_segment* segments, typeflat_layout* layout) {
   return give_layout(layout, [&] { return from_segments(segments_at("segments", segments, count)); });
 }
 
 int typeflat_layout_slice(typeflat_layout whole, int64_t begin, int64_t end, typeflat_layout* layout) {
   return give_layout(layout, [&] { return layout_of(whole, "whole").slice(begin, end); });
+}
+
+int typeflat_layout_clip(typeflat_layout whole, int64_t lower, int64_t upper, typeflat_layout* layout) {
+  return give_layout(layout, [&] { return layout_of(whole, "whole").clip(lower, upper); });
 }
 
 int typeflat_layout_serialize(typeflat_layout layout, void* buffer, int64_t capacity, int64_t* size) {
@@ -95,35 +141,4 @@ int typeflat_layout_serialize(typeflat_layout layout, void* buffer, int64_t capa
 
 int typeflat_layout_deserialize(const void* buffer, int64_t size, typeflat_layout* layout) {
   return give_layout(layout, [&] { return deserialize(bytes_at("buffer", buffer, size)); });
-}
-
-int typeflat_layout_size(typeflat_layout layout, int64_t* size) {
-  return guarded([&] { required("size", size) = layout_of(layout).size(); });
-}
-
-int typeflat_layout_get_extent(typeflat_layout layout, int64_t* lower_bound, int64_t* extent) {
-  return guarded([&] {
-    required("lower_bound", lower_bound) = layout_of(layout).lower_bound();
-    required("extent", extent) = layout_of(layout).extent();
-  });
-}
-
-int typeflat_layout_get_true_extent(typeflat_layout layout, int64_t* lower_bound, int64_t* extent) {
-  return guarded([&] {
-    required("lower_bound", lower_bound) = layout_of(layout).true_lower_bound();
-    required("extent", extent) = layout_of(layout).true_extent();
-  });
-}
-
-int typeflat_layout_segment_count(typeflat_layout layout, int64_t count, int64_t* segments) {
-  return guarded([&] { required("segments", segments) = layout_of(layout).segment_count(count); });
-}
-
-int typeflat_layout_next_segments(typeflat_layout layout, int64_t count, int64_t* position, int64_t capacity,
-                                  typeflat_segment* segments, int64_t* filled) {
-  return guarded([&] {
-    required("filled", filled) = 0;
-    *filled = static_cast<int64_t>(layout_of(layout).next_segments(
-        required("position", position), segments_at("segments", segments, capacity), count));
-  });
 }

@@ -232,14 +232,57 @@ static void test_zeroed_handles(int rank, const char* path) {
   MPI_File_close(&host);
 }
 
+static void test_selecting_builders(void) {
+  typeflat_layout made = NULL;
+  OK(typeflat_layout_indexed_block(2, 2, VALUES(9, 1), integer, &made));
+  HOLDS(selected_by(&made), 9, 10, 1, 2, -1);
+  OK(typeflat_layout_points(2, VALUES(3, 4), 2, VALUES(2, 3, 1, 0), MPI_ORDER_C, integer, &made));
+  HOLDS(selected_by(&made), 11, 4, -1);
+  OK(typeflat_layout_darray(1, 1, VALUES(8), (int[]){MPI_DISTRIBUTE_CYCLIC}, VALUES(2), VALUES(2),
+                            MPI_ORDER_C, integer, &made));
+  HOLDS(selected_by(&made), 2, 3, 6, 7, -1);
+  FAILS(
+      typeflat_layout_darray(1, 1, VALUES(8), (int[]){-7}, VALUES(2), VALUES(2), MPI_ORDER_C, integer, &made),
+      MPI_ERR_ARG, "a distribution is -7");
+}
+
+static void test_layouts_in_files(int rank, typeflat_layout spaced, const char* path) {
+  typeflat_file file = NULL;
+  int found[4] = {-1, -1, -1, -1};
+  OK(typeflat_file_open(MPI_COMM_WORLD, path, MPI_MODE_CREATE | MPI_MODE_RDWR | MPI_MODE_DELETE_ON_CLOSE,
+                        MPI_INFO_NULL, &file));
+  OK(typeflat_file_set_view_layout(file, 4L * rank, MPI_INT, spaced, "native", MPI_INFO_NULL));
+  OK(typeflat_file_write_all_layout(file, counting + rank, 2, spaced, MPI_STATUS_IGNORE));
+  const typeflat_piece pieces[] = {{found, 1, integer, integer, 12}, {found + 2, 1, integer, integer, 4}};
+  OK(typeflat_file_read_pieces_all(file, 2, pieces, MPI_STATUS_IGNORE));
+  HOLDS(found, 3, -1, 1, -1);
+  typeflat_io_report report;
+  OK(typeflat_file_last_report(file, &report));
+  EXPECT(report.bytes == 8);
+
+  // Only one rank is at fault, and neither waits for the other.
+  typeflat_layout type = rank == 0 ? integer : NULL;
+  FAILS(typeflat_file_read_all_layout(file, found, 1, type, MPI_STATUS_IGNORE), MPI_ERR_TYPE, "on rank 1");
+  FAILS(typeflat_file_set_view_layout(file, 0, MPI_INT, type, "native", MPI_INFO_NULL), MPI_ERR_TYPE,
+        "on rank 1");
+  FAILS(typeflat_check_views_layout(MPI_COMM_WORLD, 0, type, 1, NULL, NULL, NULL, NULL), MPI_ERR_TYPE,
+        "on rank 1");
+  FAILS(typeflat_file_read_pieces_all(file, -rank, pieces, MPI_STATUS_IGNORE), MPI_ERR_COUNT, "on rank 1");
+  FAILS(typeflat_file_read_pieces_all(file, 1, rank == 0 ? pieces : NULL, MPI_STATUS_IGNORE), MPI_ERR_BUFFER,
+        "on rank 1");
+  OK(typeflat_file_close(&file));
+}
+
 int main(void) {
   const int rank = start_mpi();
   typeflat_layout spaced = NULL;
   OK(typeflat_flatten(MPI_INT, &integer));
   OK(typeflat_layout_resized(integer, 0, 8, &spaced));
   test_builders();
+  test_selecting_builders();
   test_copies(spaced);
   test_files(rank, "c_test.dat");
+  test_layouts_in_files(rank, spaced, "c_test_layouts.dat");
   test_zeroed_handles(rank, "c_test_zeroed.dat");
   OK(typeflat_layout_free(&spaced));
   OK(typeflat_layout_free(&integer));
