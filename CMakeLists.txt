@@ -58,7 +58,10 @@ if(TYPEFLAT_MPI)
   add_subdirectory(lib/pmpi)
 
   check_language(Fortran)
-  if(CMAKE_Fortran_COMPILER)
+  find_program(FYPP fypp DOC "The preprocessor that writes the Fortran module")
+  if(CMAKE_Fortran_COMPILER AND NOT FYPP)
+    message(WARNING "Leaving out typeflat::fortran, which needs fypp")
+  elseif(CMAKE_Fortran_COMPILER)
     enable_language(Fortran)
     add_subdirectory(lib/fortran)
     # The module needs none of MPI's Fortran library; programs need that of the same MPI.

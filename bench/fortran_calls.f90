@@ -21,6 +21,13 @@ module fortran_calls
     integer(c_int) :: datatype, op
   end type
 
+  type, bind(c) :: fields
+    type(typeflat_file) :: file
+    type(typeflat_layout) :: element
+    type(c_ptr) :: memory, ids
+    integer(c_int) :: count, field_bytes
+  end type
+
   interface
     subroutine free_fortran_type(datatype) bind(c)
       import c_int
@@ -154,6 +161,37 @@ contains
       if (form == form_at) call typeflat_file_read_at(file, offset, memory, count, datatype, bytes, ierror)
       if (form == form_at_all) call typeflat_file_read_at_all(file, offset, memory, count, datatype, bytes, ierror)
       if (form == form_ordered) call typeflat_file_read_ordered(file, memory, count, datatype, bytes, ierror)
+    end if
+  end function
+
+  integer(c_int) function fortran_by_id(f, writes) result(ierror) bind(c)
+    type(fields), intent(in) :: f
+    logical(c_bool), value :: writes
+    integer, pointer, contiguous :: memory(:, :), ids(:)
+    type(typeflat_layout) :: request
+    type(typeflat_piece) :: pieces(2)
+    call c_f_pointer(f%memory, memory, [f%count, 2])
+    call c_f_pointer(f%ids, ids, [f%count])
+    call typeflat_layout_indexed_block(f%count, 1, ids, f%element, request)
+    pieces(1) = typeflat_piece(memory(:, 1), f%count, f%element, request, 0)
+    pieces(2) = typeflat_piece(memory(:, 2), f%count, f%element, request, f%field_bytes)
+    if (writes) then
+      call typeflat_file_write_pieces_all(f%file, 2, pieces, ierror=ierror)
+    else
+      call typeflat_file_read_pieces_all(f%file, 2, pieces, ierror=ierror)
+    end if
+    call typeflat_layout_free(request)
+  end function
+
+  integer(c_int) function fortran_by_layout(f, writes) result(ierror) bind(c)
+    type(fields), intent(in) :: f
+    logical(c_bool), value :: writes
+    integer, pointer :: memory
+    call c_f_pointer(f%memory, memory)
+    if (writes) then
+      call typeflat_file_write_at(f%file, 0, memory, f%count, f%element, ierror=ierror)
+    else
+      call typeflat_file_read_at(f%file, 0, memory, f%count, f%element, ierror=ierror)
     end if
   end function
 end module

@@ -49,7 +49,21 @@ struct Operands {
   MPI_Fint op;
 };
 
+/// Two fields of `count` ints, which lie one after the other in `memory` and in the file.
+struct Fields {
+  typeflat_file file;
+  typeflat_layout element;
+  int* memory;
+  const int* ids;  ///< Where each int goes in its field.
+  int count;
+  int field_bytes;  ///< Of all ranks.
+};
+
 extern "C" {
+/// Builds the request, and moves both fields as pieces.
+int fortran_by_id(const Fields* fields, bool writes);
+/// Moves the first field through the view, with a Layout as the memory type.
+int fortran_by_layout(const Fields* fields, bool writes);
 int fortran_repeat(Operation operation, int64_t calls, Operands* operands);
 int fortran_open(MPI_Fint comm, const char* path, int64_t length, int amode, MPI_Fint info,
                  typeflat_file* file);
