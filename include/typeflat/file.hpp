@@ -10,7 +10,7 @@
 
 #include "typeflat/datatype.hpp"
 #include "typeflat/file_options.hpp"
-#include "typeflat/io_report.hpp"
+#include "typeflat/request.hpp"
 
 namespace typeflat {
 namespace detail {
@@ -51,7 +51,7 @@ class File {
       : File(comm, path, amode, options.info().get()) {}
   File(File&& other) noexcept;
   File& operator=(File&& other) noexcept;
-  /// Closes on this rank alone, without waiting for the others or reporting errors.
+  /// Ends this rank's outstanding work and closes, without the others and without reporting errors.
   ~File();
   void close();
 
@@ -79,6 +79,39 @@ class File {
   std::int64_t write_ordered(const void* buffer, std::int64_t count, const AnyType& type);
   std::int64_t read_ordered(void* buffer, std::int64_t count, const AnyType& type);
 
+  /// Independent, at the pointer of the ordered calls.
+  std::int64_t write_shared(const void* buffer, std::int64_t count, const AnyType& type);
+  std::int64_t read_shared(void* buffer, std::int64_t count, const AnyType& type);
+
+  /// None of these waits for another rank. The buffer must stay until the Request is done.
+  [[nodiscard]] Request iwrite(const void* buffer, std::int64_t count, const AnyType& type);
+  [[nodiscard]] Request iwrite_all(const void* buffer, std::int64_t count, const AnyType& type);
+  [[nodiscard]] Request iwrite_at(std::int64_t offset, const void* buffer, std::int64_t count,
+                                  const AnyType& type);
+  [[nodiscard]] Request iwrite_at_all(std::int64_t offset, const void* buffer, std::int64_t count,
+                                      const AnyType& type);
+  [[nodiscard]] Request iwrite_shared(const void* buffer, std::int64_t count, const AnyType& type);
+  [[nodiscard]] Request iread(void* buffer, std::int64_t count, const AnyType& type);
+  [[nodiscard]] Request iread_all(void* buffer, std::int64_t count, const AnyType& type);
+  [[nodiscard]] Request iread_at(std::int64_t offset, void* buffer, std::int64_t count, const AnyType& type);
+  [[nodiscard]] Request iread_at_all(std::int64_t offset, void* buffer, std::int64_t count,
+                                     const AnyType& type);
+  [[nodiscard]] Request iread_shared(void* buffer, std::int64_t count, const AnyType& type);
+
+  /// One split collective at a time. The buffer must stay until its end.
+  void write_all_begin(const void* buffer, std::int64_t count, const AnyType& type);
+  void write_at_all_begin(std::int64_t offset, const void* buffer, std::int64_t count, const AnyType& type);
+  void write_ordered_begin(const void* buffer, std::int64_t count, const AnyType& type);
+  void read_all_begin(void* buffer, std::int64_t count, const AnyType& type);
+  void read_at_all_begin(std::int64_t offset, void* buffer, std::int64_t count, const AnyType& type);
+  void read_ordered_begin(void* buffer, std::int64_t count, const AnyType& type);
+  std::int64_t write_all_end() { return end_split(); }
+  std::int64_t write_at_all_end() { return end_split(); }
+  std::int64_t write_ordered_end() { return end_split(); }
+  std::int64_t read_all_end() { return end_split(); }
+  std::int64_t read_at_all_end() { return end_split(); }
+  std::int64_t read_ordered_end() { return end_split(); }
+
   /// Any number of pieces in one collective call. Of the view, only the representation applies. An unordered
   /// request is sorted once, and the result is kept with its Layout. Only reads may select a byte twice.
   std::int64_t write_all(std::span<const WritePiece> pieces);
@@ -86,9 +119,16 @@ class File {
   std::int64_t write_all(std::initializer_list<WritePiece> pieces) { return write_all(std::span(pieces)); }
   std::int64_t read_all(std::initializer_list<ReadPiece> pieces) { return read_all(std::span(pieces)); }
 
+  /// Collective, like `write_all`, but returns once the buffers are free, and writes in the background. The
+  /// Request need not be kept: `sync` and `close` wait for the write, and throw if it has failed.
+  Request write_behind(std::span<const WritePiece> pieces);
+  Request write_behind(std::initializer_list<WritePiece> pieces) { return write_behind(std::span(pieces)); }
+
   /// `whence` is `MPI_SEEK_SET`, `MPI_SEEK_CUR` or `MPI_SEEK_END`.
   void seek(std::int64_t offset, int whence = MPI_SEEK_SET);
   [[nodiscard]] std::int64_t get_position() const;
+  void seek_shared(std::int64_t offset, int whence = MPI_SEEK_SET);
+  [[nodiscard]] std::int64_t get_position_shared() const;
   [[nodiscard]] std::int64_t get_byte_offset(std::int64_t offset) const;
 
   [[nodiscard]] std::int64_t get_size() const;
@@ -96,16 +136,20 @@ class File {
   void preallocate(std::int64_t size);
   void sync();
 
+  void set_atomicity(bool is_atomic);
+  [[nodiscard]] bool get_atomicity() const;
+
   [[nodiscard]] int get_amode() const;
   void set_info(MPI_Info info);
   /// The hints in force, for the caller to free.
   [[nodiscard]] MPI_Info get_info() const;
 
-  /// What the latest read or write did on this rank.
+  /// What the latest blocking or split read or write did on this rank.
   [[nodiscard]] const IoReport& last_report() const;
 
  private:
   [[nodiscard]] detail::OpenFile& open() const;
+  std::int64_t end_split();
 
   std::unique_ptr<detail::OpenFile> open_;
 };

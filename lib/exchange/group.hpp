@@ -30,13 +30,9 @@ class Group {
       failure.rethrow();
       return tally;
     }
-    static MPI_Op operation = make_operation(merge_ballots<Tally>);
-    Ballot<Tally> ballot{Lowest{failure.error() ? rank_ : size_}, tally};
-    static_assert(std::is_trivially_copyable_v<Tally> && sizeof(ballot) <= sizeof(Paper));
-    Paper paper{};
-    std::memcpy(paper.data(), &ballot, sizeof(ballot));
-    reduce(paper, operation);
-    ballot = read<Tally>(paper.data());
+    Paper paper = paper_of<Tally>({Lowest{failure.error() ? rank_ : size_}, tally});
+    reduce(paper, operation_for<Tally>());
+    const Ballot<Tally> ballot = read<Tally>(paper.data());
     if (ballot.culprit.value != size_) throw_from(static_cast<int>(ballot.culprit.value), failure);
     return ballot.tally;
   }
@@ -65,6 +61,9 @@ class Group {
   }
 
  private:
+  template <class Tally>
+  friend class Poll;
+
   /// Every tally travels in this much, so that one datatype serves all.
   using Paper = std::array<std::byte, 128>;
 
@@ -80,6 +79,20 @@ class Group {
     Ballot<Tally> ballot;
     std::memcpy(static_cast<void*>(&ballot), paper, sizeof(ballot));
     return ballot;
+  }
+
+  template <class Tally>
+  static Paper paper_of(const Ballot<Tally>& ballot) {
+    static_assert(std::is_trivially_copyable_v<Tally> && sizeof(ballot) <= sizeof(Paper));
+    Paper paper{};
+    std::memcpy(paper.data(), &ballot, sizeof(ballot));
+    return paper;
+  }
+
+  template <class Tally>
+  static MPI_Op operation_for() {
+    static MPI_Op operation = make_operation(merge_ballots<Tally>);
+    return operation;
   }
 
   template <class Tally>

@@ -6,7 +6,8 @@ std::shared_ptr<SharedCounters> SharedCounters::among(const Group& group) {
   std::unique_ptr<SharedMemory> memory;
   Failure failure;
   if (group.is_root()) failure.attempt([&] { memory = SharedMemory::create(sizeof(Slots)); });
-  const auto ticket = group.gather(memory ? memory->ticket() : SharedMemory::Ticket{}).front();
+  SharedMemory::Ticket ticket = memory ? memory->ticket() : SharedMemory::Ticket{};
+  check(MPI_Bcast(&ticket, sizeof(ticket), MPI_BYTE, 0, group.comm()), "MPI_Bcast");
   if (!group.is_root()) failure.attempt([&] { memory = SharedMemory::attach(ticket); });
   if (!group.agree(failure, All{memory != nullptr}).value) return nullptr;
   return std::make_shared<SharedCounters>(std::move(memory));

@@ -1,80 +1,80 @@
 #include "topology.hpp"
 
-#include <numeric>
+#include <algorithm>
 #include <unordered_map>
 
 namespace typeflat::detail {
-namespace {
 
-int64_t own_node() {
-  std::array<char, MPI_MAX_PROCESSOR_NAME> name{};
-  int length = 0;
-  check(MPI_Get_processor_name(name.data(), &length), "MPI_Get_processor_name");
-  return static_cast<int64_t>(std::hash<std::string_view>()(name.data()));
-}
-
-/// Duplicates of a communicator inherit what is kept under this.
-int neighbourhood_key() {
-  const auto copy = [](MPI_Comm, int, void*, void* kept, void* copied, int* is_copied) {
-    *static_cast<Neighbourhood**>(copied) = new Neighbourhood(*static_cast<Neighbourhood*>(kept));
-    *is_copied = 1;
-    return MPI_SUCCESS;
-  };
-  const auto drop = [](MPI_Comm, int, void* kept, void*) {
-    delete static_cast<Neighbourhood*>(kept);
-    return MPI_SUCCESS;
-  };
-  int key = MPI_KEYVAL_INVALID;
-  check(MPI_Comm_create_keyval(copy, drop, &key, nullptr), "MPI_Comm_create_keyval");
-  return key;
-}
-
-}  // namespace
-
-Topology::Topology(std::span<const int64_t> nodes) : by_place_(nodes.size()) {
-  std::unordered_map<int64_t, std::size_t> seen;
-  std::vector<std::size_t> places;
-  for (const int64_t node : nodes) {
-    const std::size_t place = places.emplace_back(seen[node]++);
-    if (place == up_to_place_.size()) up_to_place_.push_back(0);
-    ++up_to_place_[place];
+Topology::Topology(std::span<const std::int32_t> labels) : ranks_(static_cast<int>(labels.size())) {
+  std::unordered_map<std::int32_t, std::size_t> numbers;
+  std::vector<std::vector<Series>> found;
+  for (int rank = 0; rank < ranks_; ++rank) {
+    const std::size_t node = numbers.try_emplace(labels[as_size(rank)], found.size()).first->second;
+    if (node == found.size()) {
+      found.push_back({{rank, 1, 1}});
+      continue;
+    }
+    Series& last = found[node].back();
+    if (last.count == 1) last.step = rank - last.first;
+    if (rank - last.first == int64_t{last.count} * last.step) {
+      ++last.count;
+    } else {
+      found[node].push_back({rank, 1, 1});
+    }
   }
-  std::partial_sum(up_to_place_.begin(), up_to_place_.end(), up_to_place_.begin());
-  std::iota(by_place_.begin(), by_place_.end(), 0);
-  std::ranges::stable_sort(by_place_, {}, [&](int rank) { return places[as_size(rank)]; });
+  for (const std::vector<Series>& all : found) {
+    Machine& node = nodes_.emplace_back(Machine{static_cast<int>(series_.size()), 0});
+    for (const Series& series : all) node.size += series_.emplace_back(series).count;
+  }
 }
 
 Topology Topology::in_blocks(int ranks, int64_t ranks_per_node) {
-  std::vector<int64_t> nodes(as_size(ranks));
-  for (int64_t rank = 0; int64_t& node : nodes) node = rank++ / ranks_per_node;
-  return Topology(nodes);
+  return Topology(std::vector<std::int32_t>(as_size(ranks))).split(ranks_per_node);
+}
+
+Topology Topology::split(int64_t ranks_per_node) const {
+  std::vector<std::int32_t> labels(as_size(ranks_));
+  for (int node = 0; node < nodes(); ++node) {
+    int label = rank_at(node, 0);
+    for (int place = 0; place < size_of(node); ++place) {
+      const int rank = rank_at(node, place);
+      if (rank / ranks_per_node != label / ranks_per_node) label = rank;
+      labels[as_size(rank)] = label;
+    }
+  }
+  return Topology(labels);
+}
+
+std::span<const Topology::Series> Topology::series_of(int node) const {
+  const int64_t end = node + 1 < nodes() ? nodes_[as_size(node) + 1].first_series : std::ssize(series_);
+  return std::span(series_).first(as_size(end)).subspan(as_size(nodes_[as_size(node)].first_series));
+}
+
+int Topology::rank_at(int node, int place) const {
+  const Series* series = series_of(node).data();
+  for (; place >= series->count; ++series) place -= series->count;
+  return series->first + (place * series->step);
+}
+
+int Topology::node_of(int rank) const {
+  const auto holds = [rank](const Series& series) {
+    const int distance = rank - series.first;
+    return distance >= 0 && distance % series.step == 0 && distance / series.step < series.count;
+  };
+  int node = 0;
+  while (std::ranges::none_of(series_of(node), holds)) ++node;
+  return node;
 }
 
 int Topology::ranks_at(int64_t per_node) const {
-  return up_to_place_[std::min(as_size(per_node), up_to_place_.size()) - 1];
+  int64_t count = 0;
+  for (const Machine& node : nodes_) count += std::min<int64_t>(node.size, per_node);
+  return static_cast<int>(count);
 }
 
-std::vector<int> Topology::spread(int count) const {
-  std::vector<int> chosen(by_place_.begin(), by_place_.begin() + count);
-  std::ranges::sort(chosen);
-  return chosen;
-}
-
-Neighbourhood Neighbourhood::of(MPI_Comm comm, const Group& group) {
-  if (group.size() == 1) {
-    static const auto alone = std::make_shared<const Topology>(Topology::in_blocks(1, 1));
-    return {alone, nullptr};
-  }
-  static const int key = neighbourhood_key();
-  Neighbourhood* kept = nullptr;
-  int is_kept = 0;
-  check(MPI_Comm_get_attr(comm, key, static_cast<void*>(&kept), &is_kept), "MPI_Comm_get_attr");
-  if (is_kept != 0) return *kept;
-  // Containers on one machine may have names of their own and still share memory, so that is tried anyway.
-  Neighbourhood found{std::make_shared<const Topology>(group.gather(own_node())),
-                      SharedCounters::among(group)};
-  check(MPI_Comm_set_attr(comm, key, new Neighbourhood(found)), "MPI_Comm_set_attr");
-  return found;
+bool Topology::is_in_blocks() const {
+  return series_.size() == nodes_.size() &&
+         std::ranges::all_of(series_, [](const Series& series) { return series.step == 1; });
 }
 
 }  // namespace typeflat::detail

@@ -55,7 +55,7 @@ OpenFile::Turn OpenFile::take_turn(Flow flow, const void* buffer, int64_t count,
   return turn;
 }
 
-int64_t OpenFile::claim(const Call& call, const Turn& turn, const Instances& data, int64_t size) {
+int64_t OpenFile::move_pointer(const Call& call, const Turn& turn, const Instances& data, int64_t size) {
   if (!quirks_.allows_part_of_an_etype || call.pointer == Pointer::Shared) static_cast<void>(etypes_in(size));
   if (call.pointer == Pointer::Individual) return pointers_.individual.fetch_add(size);
   if (call.pointer == Pointer::None) return position_of(call.offset);
@@ -68,12 +68,40 @@ bool OpenFile::is_one_pattern(int64_t first, int64_t size) const {
   return tiles_->node() && first <= tiles_->node()->size - size;
 }
 
-Request OpenFile::request_at(Flow flow, Instances data, int64_t first, int64_t size) const {
+OpenFile::Claim OpenFile::claim(const Call& call, const Turn& turn, const void* buffer, int64_t count,
+                                const AnyType& type) {
+  require_mode(call.flow);
+  if (call.pointer == Pointer::None) require_seekable("be accessed at an offset");
+  if (call.pointer == Pointer::Individual && !quirks_.sequential_files_have_individual_pointers)
+    require_seekable("be accessed at the individual pointer");
+  Claim claimed{{type.layout(), buffer, count}};
+  const int64_t size = size_in_file(claimed.data.type, count);
+  if (quirks_.reads_empty_views && call.flow == Read && view_.tile().size() == 0) return {};
+  claimed.first = move_pointer(call, turn, claimed.data, size);
+  claimed.size = size;
+  return claimed;
+}
+
+void OpenFile::take_back(const Call& call, const Turn& turn, const Claim& claim) {
+  if (call.pointer == Pointer::Individual) pointers_.individual -= claim.size;
+  // The failure may be this rank's alone, and the others have moved on.
+  if (call.is_ordered() && !quirks_.is_strict) pointers_.set_shared(turn.counted, turn.end);
+}
+
+SortedRequest OpenFile::request_of(Flow flow, const Claim& claim) const {
+  const auto& [data, first, size] = claim;
   if (form_ == Form::Native && is_one_pattern(first, size))
-    return {Stretch{tiles_.get(), view_.origin(), first, first + size}, std::move(data)};
-  std::vector<Mapping> mappings{{std::move(data), view_.request(first, size)}};
+    return {Stretch{tiles_.get(), view_.origin(), first, first + size}, data};
+  std::vector<Mapping> mappings{{data, view_.request(first, size)}};
   if (flow == Read && size > 0 && !mappings[0].file.node->monotonic) mappings[0].stop_at_end(this->size());
   return {flow, std::move(mappings), form_};
+}
+
+Access OpenFile::access_of(Flow flow, const Claim& claim) const {
+  Access access{request_of(flow, claim), {}, claim.data.type.data().checked_size(claim.data.count), tiles_};
+  const Stretch& file = access.request.file();
+  if (file.pattern == tiles_.get()) access.mappings = {{claim.data, file.placed()}};
+  return access;
 }
 
 Scope OpenFile::scope_of(const Call& call) const {
@@ -85,77 +113,154 @@ Scope OpenFile::scope_of(const Call& call) const {
 }
 
 bool OpenFile::pointer_stops_at_end(const Call& call, const Layout& type) const {
-  const bool stops = call.is_blocking || is_atomic_ ? quirks_.pointer_stops_at_end
-                                                    : quirks_.pointer_stops_at_end_without_blocking;
+  const bool stops = call.timing != Timing::Nonblocking || is_atomic_
+                         ? quirks_.pointer_stops_at_end
+                         : quirks_.pointer_stops_at_end_without_blocking;
   const bool is_plain = is_contiguous(described_.filetype) && is_contiguous(type);
   return stops && is_plain && call.pointer == Pointer::Individual;
 }
 
 Transferred OpenFile::transfer(const Call& call, const void* buffer, int64_t count, const AnyType& type,
                                Failure failure) {
+  const Scope scope = scope_of(call);
+  const Backlog::Turn collective = scope == Scope::Together ? backlog_->drain() : Backlog::Turn();
   const Turn turn = call.is_ordered() ? take_turn(call.flow, buffer, count, type, failure) : Turn();
-  Instances data;
-  int64_t claimed = 0;
-  Request request;
+  Claim claimed;
+  SortedRequest request;
   failure.attempt([&] {
-    require_mode(call.flow);
-    if (call.pointer == Pointer::None) require_seekable("be accessed at an offset");
-    if (call.pointer == Pointer::Individual && !quirks_.sequential_files_have_individual_pointers)
-      require_seekable("be accessed at the individual pointer");
-    data = {type.layout(), buffer, count};
-    const int64_t size = size_in_file(data.type, count);
-    if (quirks_.reads_empty_views && call.flow == Read && view_.tile().size() == 0) return;
-    const int64_t first = claim(call, turn, data, size);
-    claimed = size;
-    request = request_at(call.flow, data, first, size);
+    claimed = claim(call, turn, buffer, count, type);
+    request = request_of(call.flow, claimed);
+    if (scope == Scope::Alone) backlog_->make_way(call.flow, request.file());
   });
 
-  Transferred done;
+  Operation operation(*channel_, call.flow, request, std::move(failure));
   try {
-    Operation operation(*channel_, call.flow, scope_of(call), std::move(request), std::move(failure));
-    operation.wait();
-    done = {operation.report(), operation.moved()};
+    operation.run(scope);
   } catch (...) {
-    if (call.pointer == Pointer::Individual) pointers_.individual -= claimed;
-    // The failure may be this rank's alone, and the others have moved on.
-    if (call.is_ordered() && !quirks_.is_strict) pointers_.set_shared(turn.counted, turn.end);
+    take_back(call, turn, claimed);
     throw;
   }
   if (call.is_ordered()) pointers_.set_shared(turn.counted, turn.end);
-  const int64_t unread = claimed - done.bytes_in_file;
-  if (unread > 0 && pointer_stops_at_end(call, data.type)) pointers_.individual -= unread;
-  return done;
+  const int64_t unread = claimed.size - operation.moved();
+  if (unread > 0 && pointer_stops_at_end(call, claimed.data.type)) pointers_.individual -= unread;
+  return {operation.report(), operation.moved()};
+}
+
+TaskPtr OpenFile::start(const Call& call, const void* buffer, int64_t count, const AnyType& type,
+                        Failure failure) {
+  const bool is_split = call.timing == Timing::Split;
+  const Scope scope = is_split ? scope_of(call) : call.scope;
+  const Backlog::Turn collective = call.is_ordered() ? backlog_->line_up() : Backlog::Turn();
+  failure.attempt([&] {
+    if (is_split && split_) fail(ErrorClass::File, "a split collective is already active on the file");
+  });
+  const Turn turn = call.is_ordered() ? take_turn(call.flow, buffer, count, type, failure) : Turn();
+  Claim claimed;
+  Access access;
+  int64_t unread = 0;
+  failure.attempt([&] {
+    claimed = claim(call, turn, buffer, count, type);
+    Access made = access_of(call.flow, claimed);
+    const Stretch& file = made.request.file();
+    if (call.flow == Write && !file.empty()) require_within_limit(file.upper(), file_size_limit());
+    if (call.flow == Read && !file.empty() && pointer_stops_at_end(call, claimed.data.type))
+      unread = std::clamp<int64_t>(file.upper() - size(), 0, file.size());
+    access = std::move(made);
+  });
+
+  auto task = std::make_shared<Task>(call.flow, std::move(access));
+  try {
+    if (scope == Scope::Together && is_split) {
+      task->outcome->failure = std::exchange(failure, {});
+      backlog_->begin(task);
+    } else if (scope == Scope::Together) {
+      backlog_->start_together(task);
+    } else {
+      backlog_->start_alone(task);
+    }
+    failure.rethrow();
+    if (task->has_ended()) task->wait();
+  } catch (...) {
+    take_back(call, turn, claimed);
+    throw;
+  }
+  if (call.is_ordered()) pointers_.set_shared(turn.counted, turn.end);
+  pointers_.individual -= unread;
+  if (is_split) split_ = task;
+  return task;
+}
+
+Transferred OpenFile::end_split() {
+  const TaskPtr task = std::exchange(split_, nullptr);
+  Failure failure;
+  failure.attempt([&] {
+    if (!task) fail(ErrorClass::File, "no split collective is active on the file");
+  });
+  if (quirks_.is_strict) {
+    const Backlog::Turn turn = backlog_->drain();
+    failure.attempt([&] {
+      task->fails_for_all = false;
+      task->wait();
+    });
+    group_.agree(failure);
+  }
+  failure.rethrow();
+  task->wait();
+  return {task->outcome->report, task->moved};
+}
+
+template <class Buffer>
+std::vector<Mapping> OpenFile::mappings_of(Flow flow, std::span<const Piece<Buffer>> pieces) const {
+  require_mode(flow);
+  require_seekable("be accessed at an offset");
+  std::vector<Mapping> mappings;
+  for (const auto& [buffer, count, type, selection, offset] : pieces) {
+    const std::size_t index = mappings.size();
+    const Layout where = in_file(selection);
+    Mapping& mapping = mappings.emplace_back(
+        Mapping{{type.layout(), buffer, count}, checked(where.data().bytes.shifted(offset))});
+    mapping.request = where;
+    if (const int64_t size = size_in_file(mapping.data.type, count); size != where.size())
+      fail(ErrorClass::Count, "piece ", index, " has ", size, " bytes of data and a request of ",
+           where.size());
+    if (mapping.file.lower() < 0)
+      fail(ErrorClass::Arg, "piece ", index, " reaches the negative file offset ", mapping.file.lower());
+    if (flow == Read && form_ == Form::External32) mapping.stop_at_end(size());
+  }
+  return mappings;
 }
 
 template <class Buffer>
 IoReport OpenFile::transfer(Flow flow, std::span<const Piece<Buffer>> pieces) {
-  Request request;
+  const Backlog::Turn turn = backlog_->drain();
+  SortedRequest request;
   Failure failure;
-  failure.attempt([&] {
-    require_mode(flow);
-    require_seekable("be accessed at an offset");
-    std::vector<Mapping> mappings;
-    for (const auto& [buffer, count, type, selection, offset] : pieces) {
-      const std::size_t index = mappings.size();
-      const Layout where = in_file(selection);
-      Mapping& mapping = mappings.emplace_back(
-          Mapping{{type.layout(), buffer, count}, checked(where.data().bytes.shifted(offset))});
-      mapping.request = where;
-      if (const int64_t size = size_in_file(mapping.data.type, count); size != where.size())
-        fail(ErrorClass::Count, "piece ", index, " has ", size, " bytes of data and a request of ",
-             where.size());
-      if (mapping.file.lower() < 0)
-        fail(ErrorClass::Arg, "piece ", index, " reaches the negative file offset ", mapping.file.lower());
-      if (flow == Read && form_ == Form::External32) mapping.stop_at_end(size());
-    }
-    request = Request(flow, std::move(mappings), form_);
-  });
-  Operation operation(*channel_, flow, Scope::Together, std::move(request), std::move(failure));
-  operation.wait();
+  failure.attempt([&] { request = SortedRequest(flow, mappings_of(flow, pieces), form_); });
+  Operation operation(*channel_, flow, request, std::move(failure));
+  operation.run(Scope::Together);
   return operation.report();
 }
 template IoReport OpenFile::transfer(Flow, std::span<const WritePiece>);
 template IoReport OpenFile::transfer(Flow, std::span<const ReadPiece>);
+
+TaskPtr OpenFile::write_behind(std::span<const WritePiece> pieces) {
+  Access access;
+  Failure failure;
+  failure.attempt([&] {
+    std::vector<Mapping> mappings = mappings_of(Write, pieces);
+    Access made{SortedRequest(Write, mappings, form_), {}, 0, nullptr};
+    for (const Mapping& mapping : mappings)
+      made.callers_bytes += mapping.data.type.size() * mapping.data.count;
+    if (form_ == Form::Native) made.mappings = std::move(mappings);
+    if (!made.request.file().empty()) require_within_limit(made.request.file().upper(), file_size_limit());
+    access = std::move(made);
+  });
+  auto task = std::make_shared<Task>(Write, std::move(access));
+  task->outcome->failure = std::move(failure);
+  backlog_->write_behind(task);
+  if (task->has_ended()) task->wait();
+  return task;
+}
 
 int64_t OpenFile::sought(int64_t current, int64_t offset, int whence) const {
   require_seekable("seek");
@@ -175,6 +280,7 @@ void OpenFile::seek(int64_t offset, int whence) {
 }
 
 void OpenFile::seek_shared(int64_t offset, int whence) {
+  const Backlog::Turn turn = backlog_->drain();
   // The first reduction also waits for every rank's writes, which the end of the file depends on.
   Failure failure;
   failure.attempt([&] { channel_->storage.settle(); });

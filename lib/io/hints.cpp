@@ -12,6 +12,7 @@ namespace {
 enum class Syntax : std::uint8_t {
   Size,
   Ranks,
+  Targets,  ///< A count, or -1 for all that the file system has.
   Choice,
   Truth,
   PerNode,  ///< "*:N" or "*:*". A list that names nodes is not followed.
@@ -31,6 +32,8 @@ constexpr auto keys = std::to_array<Key>({
     {"cb_nodes", &Hints::cb_nodes, Syntax::Ranks},
     {"cb_buffer_size", &Hints::cb_buffer_size, Syntax::Size},
     {"striping_unit", &Hints::striping_unit, Syntax::Size},
+    {"striping_factor", &Hints::striping_factor, Syntax::Targets},
+    {"typeflat_behind_budget", &Hints::behind_budget, Syntax::Size},
     {"typeflat_ranks_per_node", &Hints::ranks_per_node, Syntax::Size},
     {"typeflat_exchange", &Hints::exchange, Syntax::Choice},
     {"typeflat_map", &Hints::map, Syntax::Choice},
@@ -65,6 +68,7 @@ int64_t parse(const Key& key, const std::string& given) {
     if (!text.starts_with(every_node)) refuse("*:N");
     text = text == "*:*" ? std::to_string(INT_MAX) : text.substr(every_node.size());
   }
+  if (key.syntax == Syntax::Targets && text == "-1") return 0;
   int64_t value = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   if (error != std::errc() || *end != '\0' || value < 0) refuse("a count");

@@ -14,6 +14,8 @@ struct Hints {
   int64_t cb_nodes = 0;
   int64_t cb_buffer_size = 0;
   int64_t striping_unit = 0;
+  int64_t striping_factor = 0;
+  int64_t behind_budget = 0;
   int64_t ranks_per_node = 0;
   int64_t exchange = Automatic;
   int64_t map = Automatic;

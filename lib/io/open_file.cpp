@@ -43,14 +43,16 @@ void OpenFile::adopt_hints(Hints hints, const Alike& fingerprint) {
   if (fingerprint.differs()) hints.reconcile(group_, hints_, quirks_);
   hints.shapes_new_files = hints_.shapes_new_files;
   if (hints == hints_) return;
+  const Backlog::Turn turn = backlog_->drain();
   channel_->settings = resolve(hints, quirks_, surroundings_);
   channel_->plan.reset();
   hints_ = hints;
 }
 
 int64_t OpenFile::current_displacement() const {
+  const Backlog::Turn turn = backlog_->drain();
   const int64_t shared = pointers_.shared(group_.agree({}, pointers_.counted()));
-  if (quirks_.has_shared_pointer) return byte_offset(shared);
+  if (quirks_.is_current_at_shared_pointer) return byte_offset(shared);
   Highest furthest;
   Failure failure;
   failure.attempt([&] {
@@ -63,6 +65,7 @@ int64_t OpenFile::current_displacement() const {
 
 void OpenFile::set_view(int64_t displacement, const AnyType& etype, const AnyType& filetype,
                         std::string_view representation, MPI_Info info, Failure failure) {
+  const Backlog::Turn turn = backlog_->line_up();
   if (has_mode(MPI_MODE_SEQUENTIAL)) {
     failure.attempt_anyway([&] {
       const int64_t current = current_displacement();
@@ -93,7 +96,7 @@ void OpenFile::set_view(int64_t displacement, const AnyType& etype, const AnyTyp
   adopt_hints(hints, all.hints);
 
   view_ = view.value_or(view_);
-  tiles_ = std::make_unique<Pattern>(view_.all_tiles());
+  tiles_ = std::make_shared<Pattern>(view_.all_tiles());
   described_ = std::move(described);
   form_ = form;
   pointers_.individual = 0;
@@ -104,6 +107,7 @@ void OpenFile::set_view(int64_t displacement, const AnyType& etype, const AnyTyp
 }
 
 void OpenFile::set_info(MPI_Info info) {
+  const Backlog::Turn turn = backlog_->line_up();
   Hints hints = hints_;
   Failure failure;
   failure.attempt([&] { hints.read(info, quirks_); });
@@ -113,6 +117,7 @@ void OpenFile::set_info(MPI_Info info) {
 MPI_Info OpenFile::get_info() const { return in_force(hints_, channel_->settings).to_info(quirks_); }
 
 void OpenFile::set_atomicity(bool is_atomic) {
+  const Backlog::Turn turn = backlog_->drain();
   Failure failure;
   failure.attempt([&] { channel_->locks.withdraw(); });
   group_.agree(failure, Alike(is_atomic ? 1 : 0)).require("the atomicity flag");
@@ -120,7 +125,13 @@ void OpenFile::set_atomicity(bool is_atomic) {
   channel_->is_atomic = is_atomic && !has_mode(MPI_MODE_RDONLY);
 }
 
+int64_t OpenFile::size() const {
+  backlog_->make_way(Read, Range{0, INT64_MAX});
+  return channel_->storage.size();
+}
+
 void OpenFile::resize(int64_t size, void (Storage::*action)(int64_t)) {
+  const Backlog::Turn turn = backlog_->drain();
   Storage& storage = channel_->storage;
   Failure failure;
   failure.attempt([&] {
@@ -141,10 +152,18 @@ void OpenFile::resize(int64_t size, void (Storage::*action)(int64_t)) {
 
 void OpenFile::sync() {
   const auto flush = [&] {
-    channel_->storage.sync();
-    channel_->has_written = false;
+    Failure failure = backlog_->take_failure();
+    failure.attempt_anyway([&] {
+      channel_->storage.sync();
+      channel_->has_written = false;
+    });
+    failure.rethrow();
   };
-  if (quirks_.sync_waits || hints_.romio_synchronized_flush == Hints::Enable) return group_.together(flush);
+  if (quirks_.sync_waits || hints_.romio_synchronized_flush == Hints::Enable) {
+    const Backlog::Turn turn = backlog_->drain();
+    return group_.together(flush);
+  }
+  backlog_->finish_own();
   flush();
 }
 

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "background/backlog.hpp"
 #include "file_view.hpp"
 #include "operation/operation.hpp"
 #include "pointers/pointers.hpp"
@@ -11,13 +12,15 @@ namespace typeflat::detail {
 
 enum class Pointer : std::uint8_t { None, Individual, Shared };
 
+enum class Timing : std::uint8_t { Blocking, Nonblocking, Split };
+
 /// Which of MPI's reads and writes a call is.
 struct Call {
   Flow flow;
   Scope scope;
   Pointer pointer;
   int64_t offset = 0;  ///< In etypes, where there is no pointer.
-  bool is_blocking = true;
+  Timing timing = Timing::Blocking;
 
   [[nodiscard]] bool is_ordered() const { return scope == Scope::Together && pointer == Pointer::Shared; }
 };
@@ -63,7 +66,7 @@ class OpenFile {
   void set_atomicity(bool is_atomic);
   [[nodiscard]] bool is_atomic() const { return is_atomic_; }
 
-  [[nodiscard]] int64_t size() const { return channel_->storage.size(); }
+  [[nodiscard]] int64_t size() const;
   void set_size(int64_t size) { resize(size, &Storage::resize); }
   void preallocate(int64_t size) { resize(size, &Storage::preallocate); }
   void sync();
@@ -73,6 +76,12 @@ class OpenFile {
                        Failure failure = {});
   template <class Buffer>
   IoReport transfer(Flow flow, std::span<const Piece<Buffer>> pieces);
+  /// For a call that is not blocking. It throws what has gone wrong by the time that it returns.
+  TaskPtr start(const Call& call, const void* buffer, int64_t count, const AnyType& type,
+                Failure failure = {});
+  /// Of the split collective that has begun.
+  Transferred end_split();
+  TaskPtr write_behind(std::span<const WritePiece> pieces);
 
   void seek(int64_t offset, int whence);
   void seek_shared(int64_t offset, int whence);
@@ -94,6 +103,14 @@ class OpenFile {
     Highest counted;
   };
 
+  /// A call's data, and its place in the view.
+  struct Claim {
+    Instances data;
+    int64_t first = 0;
+    int64_t size = 0;
+  };
+
+  void use(std::unique_ptr<Driver> driver, const Wrap& wrap);
   [[nodiscard]] std::unique_ptr<Driver> open_driver(const std::string& path, MPI_Info info) const;
   /// Collective, after a reduction has merged the `fingerprint` of each rank's `hints`.
   void adopt_hints(Hints hints, const Alike& fingerprint);
@@ -106,19 +123,30 @@ class OpenFile {
   [[nodiscard]] int64_t position_of(int64_t offset) const;
   [[nodiscard]] int64_t sought(int64_t current, int64_t offset, int whence) const;
   Turn take_turn(Flow flow, const void* buffer, int64_t count, const AnyType& type, Failure failure);
-  /// Moves the call's pointer past `size` bytes, and returns the position in the view at which they start.
-  int64_t claim(const Call& call, const Turn& turn, const Instances& data, int64_t size);
+  /// Checks a call, and moves its pointer past its data.
+  Claim claim(const Call& call, const Turn& turn, const void* buffer, int64_t count, const AnyType& type);
+  int64_t move_pointer(const Call& call, const Turn& turn, const Instances& data, int64_t size);
+  /// After a call has failed.
+  void take_back(const Call& call, const Turn& turn, const Claim& claim);
+  template <class Buffer>
+  std::vector<Mapping> mappings_of(Flow flow, std::span<const Piece<Buffer>> pieces) const;
   [[nodiscard]] bool is_one_pattern(int64_t first, int64_t size) const;
-  [[nodiscard]] Request request_at(Flow flow, Instances data, int64_t first, int64_t size) const;
+  [[nodiscard]] SortedRequest request_of(Flow flow, const Claim& claim) const;
+  [[nodiscard]] Access access_of(Flow flow, const Claim& claim) const;
   [[nodiscard]] Scope scope_of(const Call& call) const;
   [[nodiscard]] bool pointer_stops_at_end(const Call& call, const Layout& type) const;
 
   Quirks quirks_;
-  Group group_;
+  /// A reduction that another rank has yet to join may outlive the file.
+  std::shared_ptr<const Group> shared_group_;
+  const Group& group_ = *shared_group_;
   Surroundings surroundings_;
   Hints hints_;
   std::unique_ptr<Channel> channel_;
+  std::shared_ptr<Backlog> backlog_;
+  TaskPtr split_;
   Pointers pointers_;
+  bool has_lazy_ranks_ = false;
   bool is_atomic_ = false;
   bool must_delete_ = false;
 
@@ -126,7 +154,7 @@ class OpenFile {
   File::View described_{0, Layout(Basic::Byte), Layout(Basic::Byte), "native"};
   Form form_ = Form::Native;
   /// The whole view, so that a call needs no description of its own.
-  std::unique_ptr<Pattern> tiles_ = std::make_unique<Pattern>(view_.all_tiles());
+  std::shared_ptr<const Pattern> tiles_ = std::make_shared<Pattern>(view_.all_tiles());
 };
 
 }  // namespace typeflat::detail

@@ -2,6 +2,7 @@
 #include <filesystem>
 
 #include "driver/host_file.hpp"
+#include "neighbourhood.hpp"
 #include "open_file.hpp"
 
 // OpenFile's lifetime.
@@ -31,15 +32,25 @@ struct Findings {
   All is_readable;
   Any caches_reads;
   Any settles_each_call;
+  All can_refer;
   Highest stripe{0};
+  Highest targets{0};
   auto fields() {
-    return std::tie(is_local, is_coherent, is_tmpfs, is_readable, caches_reads, settles_each_call, stripe);
+    return std::tie(is_local, is_coherent, is_tmpfs, is_readable, caches_reads, settles_each_call, can_refer,
+                    stripe, targets);
   }
 
   static Findings of(const Driver& driver) {
     const FileSystem system = driver.file_system();
-    return {{system.is_local},     {system.is_coherent},       {system.is_tmpfs}, {driver.is_readable()},
-            {system.caches_reads}, {system.settles_each_call}, {system.stripe}};
+    return {{system.is_local},
+            {system.is_coherent},
+            {system.is_tmpfs},
+            {driver.is_readable()},
+            {system.caches_reads},
+            {system.settles_each_call},
+            {driver.referral().process != 0},
+            {system.stripe},
+            {system.targets}};
   }
 };
 
@@ -50,7 +61,10 @@ struct Opening {
   Highest first_position{0};
   CounterPlace counter;
   Any has_threads;
-  auto fields() { return std::tie(amode, hints, findings, first_position, counter, has_threads); }
+  All all_have_threads;
+  auto fields() {
+    return std::tie(amode, hints, findings, first_position, counter, has_threads, all_have_threads);
+  }
 };
 
 bool may_be_striped(const std::string& name) {
@@ -75,15 +89,22 @@ std::unique_ptr<Driver> OpenFile::open_driver(const std::string& path, MPI_Info 
   return open_descriptor(*name, mode, may_remove);
 }
 
+void OpenFile::use(std::unique_ptr<Driver> driver, const Wrap& wrap) {
+  channel_ = std::make_unique<Channel>(group_, quirks_, wrap ? wrap(std::move(driver)) : std::move(driver));
+}
+
 OpenFile::OpenFile(MPI_Comm comm, const std::string& path, int amode, MPI_Info info, const Quirks& quirks,
                    const Wrap& wrap)
-    : quirks_(quirks), group_(comm) {
+    : quirks_(quirks), shared_group_(std::make_shared<Group>(comm)) {
   Neighbourhood neighbourhood = Neighbourhood::of(comm, group_);
   surroundings_.amode = amode;
+  const Topology& topology = *neighbourhood.topology;
+  const bool may_be_lazy =
+      neighbourhood.sees_first_of_node && topology.nodes() > 1 && topology.nodes() < topology.ranks();
+  const bool opens_now =
+      !may_be_lazy || topology.rank_at(topology.node_of(group_.rank()), 0) == group_.rank();
   const auto open_own = [&] {
-    std::unique_ptr<Driver> driver = open_driver(path, info);
-    if (wrap) driver = wrap(std::move(driver));
-    channel_ = std::make_unique<Channel>(group_, quirks_, std::move(driver));
+    use(open_driver(path, info), wrap);
     return Findings::of(channel_->storage.driver());
   };
   // The first rank creates the file, so that MPI_MODE_EXCL and striping hints apply once.
@@ -94,14 +115,13 @@ OpenFile::OpenFile(MPI_Comm comm, const std::string& path, int amode, MPI_Info i
     require_legal(amode);
     hints_ = Hints::initial(quirks_);
     hints_.read(info, quirks_);
-    opening.has_threads.value = has_concurrent_threads();
+    opening.has_threads.value = opening.all_have_threads.value = has_concurrent_threads();
     opening.amode = Alike(amode);
     opening.hints = hints_.fingerprint();
-    if (group_.is_root() || !takes_turns) opening.findings = open_own();
+    if (group_.is_root() || (opens_now && !takes_turns)) opening.findings = open_own();
     if (!group_.is_root()) return;
-    if (has_mode(MPI_MODE_APPEND)) opening.first_position.value = size();
-    if (quirks_.has_shared_pointer)
-      opening.counter = CounterPlace::choose(group_, neighbourhood.counters.get());
+    if (has_mode(MPI_MODE_APPEND)) opening.first_position.value = channel_->storage.size();
+    opening.counter = CounterPlace::choose(group_, neighbourhood.counters.get());
   });
   try {
     opening = group_.agree(failure, opening);
@@ -109,9 +129,19 @@ OpenFile::OpenFile(MPI_Comm comm, const std::string& path, int amode, MPI_Info i
     opening.amode.require("amode");
     if (takes_turns) {
       failure.attempt([&] {
-        if (!group_.is_root()) merge_into(opening.findings, open_own());
+        if (opens_now && !group_.is_root()) merge_into(opening.findings, open_own());
       });
       opening.findings = group_.agree(failure, opening.findings);
+    }
+    has_lazy_ranks_ = may_be_lazy && opening.findings.can_refer.value;
+    if (has_lazy_ranks_) {
+      Referral referral = opens_now ? channel_->storage.driver().referral() : Referral();
+      share_in_node(group_, topology, std::as_writable_bytes(std::span(&referral, 1)));
+      if (!opens_now) use(open_lazily(referral, posix_name(path).value_or(path), amode & accesses), wrap);
+    } else if (may_be_lazy) {
+      group_.together([&] {
+        if (!opens_now) open_own();
+      });
     }
   } catch (const Error&) {
     // A file that this call created would make the next try fail.
@@ -127,26 +157,44 @@ OpenFile::OpenFile(MPI_Comm comm, const std::string& path, int amode, MPI_Info i
                                .caches_reads = found.caches_reads.value,
                                .settles_each_call = found.settles_each_call.value,
                                .is_tmpfs = found.is_tmpfs.value,
-                               .stripe = found.stripe.value};
+                               .stripe = found.stripe.value,
+                               .targets = found.targets.value};
   surroundings_.is_readable = found.is_readable.value;
   surroundings_.has_threads = opening.has_threads.value;
   surroundings_.topology = std::move(neighbourhood.topology);
   channel_->settings = resolve(hints_, quirks_, surroundings_);
-  if (quirks_.has_shared_pointer) {
-    pointers_.count_with(make_counter(opening.counter, group_, std::move(neighbourhood.counters),
-                                      channel_->storage.driver(), surroundings_.file_system,
-                                      !has_mode(MPI_MODE_RDONLY)));
-  }
+  const bool is_read_only_on_nfs = found.settles_each_call.value && has_mode(MPI_MODE_RDONLY);
+  if (quirks_.host != Quirks::None && is_read_only_on_nfs && opening.counter.token.value >= 0)
+    fail(ErrorClass::UnsupportedOperation, "only the host can keep this file's shared pointer");
+  backlog_ = std::make_shared<Backlog>(*channel_, shared_group_, opening.all_have_threads.value);
+  pointers_.count_with(make_counter(opening.counter, group_, std::move(neighbourhood.counters),
+                                    channel_->storage.driver(), surroundings_.file_system,
+                                    !has_mode(MPI_MODE_RDONLY)));
   pointers_.individual = opening.first_position.value;
   pointers_.set_shared(pointers_.counted(), opening.first_position.value);
   must_delete_ = has_mode(MPI_MODE_DELETE_ON_CLOSE) && group_.is_root();
 }
 
 OpenFile::~OpenFile() {
+  backlog_.reset();
   if (must_delete_ && !is_finalized()) Failure().attempt([&] { channel_->storage.driver().remove(); });
+  if (!pointers_.lives_in_file()) return;
+  // Other ranks may still move the shared pointer, which this one's locks may hold.
+  Failure().attempt([&] {
+    channel_->locks.withdraw();
+    channel_->storage.settle();
+    static std::mutex mutex;
+    static auto& kept = *new std::vector<std::pair<std::unique_ptr<Channel>, std::unique_ptr<Counter>>>();
+    const std::lock_guard guard(mutex);
+    kept.emplace_back(std::move(channel_), pointers_.count_with(nullptr));
+  });
 }
 
 void OpenFile::close() {
+  static_cast<void>(backlog_->drain());
+  backlog_->leave();
+  // A rank that has yet to open the file needs the descriptor of its node's first.
+  if (has_lazy_ranks_) group_.agree({});
   Storage& storage = channel_->storage;
   const auto close_own = [&] {
     channel_->locks.leave_to_close();
@@ -155,8 +203,12 @@ void OpenFile::close() {
   };
   const bool closes_last = pointers_.lives_in_file();
   const auto close_or_settle = [&] {
-    if (closes_last) return storage.settle();
-    close_own();
+    Failure late = backlog_->take_failure();
+    late.attempt_anyway([&] {
+      if (closes_last) return storage.settle();
+      close_own();
+    });
+    late.rethrow();
   };
   Failure failure;
   failure.attempt([&] { group_.together(close_or_settle); });
@@ -172,6 +224,7 @@ void OpenFile::close() {
 }
 
 std::string OpenFile::hand_over() {
+  const Backlog::Turn turn = backlog_->drain();
   std::string path;
   Failure failure;
   failure.attempt([&] {

@@ -27,7 +27,8 @@ struct Quirks {
   int most_ranks_that_never_wait = 1;
   bool sync_waits = true;
 
-  bool has_shared_pointer = false;
+  /// Otherwise `MPI_DISPLACEMENT_CURRENT` is also beyond every individual pointer.
+  bool is_current_at_shared_pointer = false;
   bool scales_external_filetypes = true;
   bool allows_part_of_an_etype = false;
   bool reads_empty_views = false;

@@ -2,7 +2,7 @@
 typeflat_layer(pmpi_layer
   SOURCES compiled_types.cpp data_access.cpp device.cpp entry.cpp errors.cpp handlers.cpp host_classes.cpp
     opening.cpp
-    packing.cpp report.cpp served_file.cpp views.cpp
+    packing.cpp report.cpp requests.cpp served_file.cpp views.cpp
   USES typeflat_io)
 # As one file, the steps of a small pack are inlined into each other.
 set_target_properties(typeflat_pmpi_layer PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

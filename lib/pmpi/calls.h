@@ -17,28 +17,34 @@
 #define TYPEFLAT_NUMBERING(X)
 #endif
 
+#if MPI_VERSION > 4 || (MPI_VERSION == 4 && MPI_SUBVERSION >= 1)
+#define TYPEFLAT_MORE_PEEKS(X) \
+  X(Request_get_status_all, Peek{}) X(Request_get_status_any, Peek{}) X(Request_get_status_some, Peek{})
+#else
+#define TYPEFLAT_MORE_PEEKS(X)
+#endif
+
 // clang-format off
-#define TYPEFLAT_DATA_CALL(X, name, flow, scope, pointer, ending, kind) \
+#define TYPEFLAT_DATA_CALL(X, name, flow, scope, pointer, timing, kind) \
   TYPEFLAT_BOTH_WIDTHS(X, File_##name, \
-    OnView<DataCall{{flow, Scope::scope, Pointer::pointer}, Ending::ending}, CallKind::kind, \
+    OnView<DataCall{{flow, Scope::scope, Pointer::pointer, 0, Timing::timing}}, CallKind::kind, \
            Pointer::pointer != Pointer::Shared>{})
 
-// A nonblocking collective must not wait for other ranks, so each does it alone.
 #define TYPEFLAT_DATA_CALLS(X, verb, flow) \
-  TYPEFLAT_DATA_CALL(X, verb,                  flow, Alone,    Individual, Status,            Other) \
-  TYPEFLAT_DATA_CALL(X, verb##_at,             flow, Alone,    None,       Status,            Other) \
-  TYPEFLAT_DATA_CALL(X, verb##_shared,         flow, Alone,    Shared,     Status,            SharedTransfer) \
-  TYPEFLAT_DATA_CALL(X, verb##_all,            flow, Together, Individual, Status,            Other) \
-  TYPEFLAT_DATA_CALL(X, verb##_at_all,         flow, Together, None,       Status,            Other) \
-  TYPEFLAT_DATA_CALL(X, verb##_ordered,        flow, Together, Shared,     Status,            SharedTransfer) \
-  TYPEFLAT_DATA_CALL(X, i##verb,               flow, Alone,    Individual, Request,           Other) \
-  TYPEFLAT_DATA_CALL(X, i##verb##_at,          flow, Alone,    None,       Request,           Other) \
-  TYPEFLAT_DATA_CALL(X, i##verb##_shared,      flow, Alone,    Shared,     Request,           SharedTransfer) \
-  TYPEFLAT_DATA_CALL(X, i##verb##_all,         flow, Alone,    Individual, CollectiveRequest, Other) \
-  TYPEFLAT_DATA_CALL(X, i##verb##_at_all,      flow, Alone,    None,       CollectiveRequest, Other) \
-  TYPEFLAT_DATA_CALL(X, verb##_all_begin,      flow, Together, Individual, Split,             BeginAtPointer) \
-  TYPEFLAT_DATA_CALL(X, verb##_at_all_begin,   flow, Together, None,       Split,             Begin) \
-  TYPEFLAT_DATA_CALL(X, verb##_ordered_begin,  flow, Together, Shared,     Split,             Begin) \
+  TYPEFLAT_DATA_CALL(X, verb,                  flow, Alone,    Individual, Blocking,    Other) \
+  TYPEFLAT_DATA_CALL(X, verb##_at,             flow, Alone,    None,       Blocking,    Other) \
+  TYPEFLAT_DATA_CALL(X, verb##_shared,         flow, Alone,    Shared,     Blocking,    SharedTransfer) \
+  TYPEFLAT_DATA_CALL(X, verb##_all,            flow, Together, Individual, Blocking,    Other) \
+  TYPEFLAT_DATA_CALL(X, verb##_at_all,         flow, Together, None,       Blocking,    Other) \
+  TYPEFLAT_DATA_CALL(X, verb##_ordered,        flow, Together, Shared,     Blocking,    SharedTransfer) \
+  TYPEFLAT_DATA_CALL(X, i##verb,               flow, Alone,    Individual, Nonblocking, Other) \
+  TYPEFLAT_DATA_CALL(X, i##verb##_at,          flow, Alone,    None,       Nonblocking, Other) \
+  TYPEFLAT_DATA_CALL(X, i##verb##_shared,      flow, Alone,    Shared,     Nonblocking, SharedTransfer) \
+  TYPEFLAT_DATA_CALL(X, i##verb##_all,         flow, Together, Individual, Nonblocking, Other) \
+  TYPEFLAT_DATA_CALL(X, i##verb##_at_all,      flow, Together, None,       Nonblocking, Other) \
+  TYPEFLAT_DATA_CALL(X, verb##_all_begin,      flow, Together, Individual, Split,       BeginAtPointer) \
+  TYPEFLAT_DATA_CALL(X, verb##_at_all_begin,   flow, Together, None,       Split,       Begin) \
+  TYPEFLAT_DATA_CALL(X, verb##_ordered_begin,  flow, Together, Shared,     Split,       Begin) \
   X(File_##verb##_all_end, OnView<end_split>{}) \
   X(File_##verb##_at_all_end, OnView<end_split>{}) \
   X(File_##verb##_ordered_end, OnView<end_split>{})
@@ -74,6 +80,17 @@
   TYPEFLAT_BOTH_WIDTHS(X, File_get_type_extent, OnView<GetTypeExtent{}>{}) \
   TYPEFLAT_DATA_CALLS(X, write, Write) \
   TYPEFLAT_DATA_CALLS(X, read, Read) \
+  X(Wait, wait_for_one) \
+  X(Test, test_one) \
+  X(Waitall, wait_for_all) \
+  X(Testall, test_all) \
+  X(Waitany, wait_for_any) \
+  X(Testany, test_any) \
+  X(Waitsome, wait_for_some) \
+  X(Testsome, test_some) \
+  X(Request_get_status, Peek{}) \
+  TYPEFLAT_MORE_PEEKS(X) \
+  X(Request_free, free_request) \
   X(Type_commit, commit_type) \
   TYPEFLAT_BOTH_WIDTHS(X, Pack, NativePack{}) \
   TYPEFLAT_BOTH_WIDTHS(X, Unpack, NativeUnpack{}) \

@@ -2,64 +2,52 @@
 
 #include <unistd.h>
 
-#include <bit>
-
-#include "device.hpp"
+#include "requests.hpp"
 #include "views.hpp"
 
 namespace typeflat::pmpi {
 namespace {
 
-MPI_Request completed_request(int64_t bytes) {
-  const auto query = [](void* state, MPI_Status* status) {
-    set_bytes(status, std::bit_cast<int64_t>(state));
-    status->MPI_SOURCE = MPI_UNDEFINED;
-    status->MPI_TAG = MPI_UNDEFINED;
-    status->MPI_ERROR = MPI_SUCCESS;
-    return MPI_SUCCESS;
-  };
-  MPI_Request request = MPI_REQUEST_NULL;
-  check(MPI_Grequest_start(
-            query, [](void*) { return MPI_SUCCESS; }, [](void*, int) { return MPI_SUCCESS; },
-            std::bit_cast<void*>(bytes), &request),
-        "MPI_Grequest_start");
-  check(MPI_Grequest_complete(request), "MPI_Grequest_complete");
-  return request;
+/// Null for ordinary memory.
+std::shared_ptr<HostCopy> stand_in_for(Flow flow, const void* buffer, MPI_Count count, MPI_Datatype type) {
+  if (!has_devices() || count <= 0) return nullptr;
+  const Layout layout = flatten(type);
+  if (layout.size() == 0 || (buffer == nullptr && layout.data().bytes.offset < getpagesize())) return nullptr;
+  if (!is_on_device(address_at(buffer, layout.data().bytes.offset))) return nullptr;
+  auto copy = std::make_shared<HostCopy>(layout, buffer, count);
+  if (flow == Write) copy->fetch();
+  return copy;
 }
 
 }  // namespace
 
 void DataCall::operator()(ServedFile& file, MPI_Offset offset, const void* buffer, MPI_Count count,
                           MPI_Datatype type, void* result) const {
+  Ongoing ongoing{.flow = call.flow};
   const Tick tick;
-  const bool has_request = ending == Ending::Request || ending == Ending::CollectiveRequest;
-  std::optional<HostCopy> copy;
   Failure failure;
   failure.attempt([&] {
-    if (has_request) required("request", static_cast<MPI_Request*>(result)) = MPI_REQUEST_NULL;
-    if (ending == Ending::Split && file.split_bytes)
-      fail(split_out_of_turn, "a split collective is already active on the file");
+    if (call.timing == Timing::Nonblocking)
+      required("request", static_cast<MPI_Request*>(result)) = MPI_REQUEST_NULL;
     require_valid_type("the datatype", type);
-    if (!has_devices() || count <= 0) return;
-    const Layout layout = flatten(type);
-    if (layout.size() == 0) return;
-    if (buffer == nullptr && layout.data().bytes.offset < getpagesize()) return;
-    if (!is_on_device(address_at(buffer, layout.data().bytes.offset))) return;
-    copy.emplace(layout, buffer, count);
-    if (call.flow == Write) copy->fetch();
+    ongoing.copy = stand_in_for(call.flow, buffer, count, type);
   });
-  const Call whole{call.flow, call.scope, call.pointer, offset, ending != Ending::Request};
-  const auto [report, bytes] =
-      copy ? file.open.transfer(whole, copy->data(), 1, copy->layout(), std::move(failure))
-           : file.open.transfer(whole, buffer, count, type, std::move(failure));
-  if (copy && call.flow == Read) copy->deliver(report.bytes);
-
-  if (ending == Ending::Status) set_bytes(static_cast<MPI_Status*>(result), bytes);
-  if (has_request) *static_cast<MPI_Request*>(result) = completed_request(bytes);
-  if (ending == Ending::Split) file.split_bytes = bytes;
-  const auto paths = report.path == IoPath::TwoPhase ? std::array{Path::TwoPhaseRead, Path::TwoPhaseWrite}
-                                                     : std::array{Path::DirectRead, Path::DirectWrite};
-  tick.count(paths[call.flow], bytes);
+  const Call whole{call.flow, call.scope, call.pointer, offset, call.timing};
+  const AnyType memory = ongoing.copy ? AnyType(ongoing.copy->layout()) : AnyType(type);
+  if (ongoing.copy) {
+    buffer = ongoing.copy->data();
+    count = 1;
+  }
+  if (call.timing == Timing::Blocking) {
+    const Transferred done = file.open.transfer(whole, buffer, count, memory, std::move(failure));
+    return set_bytes(static_cast<MPI_Status*>(result), ongoing.finish(done, tick));
+  }
+  ongoing.task = file.open.start(whole, buffer, count, memory, std::move(failure));
+  if (call.timing == Timing::Split) {
+    file.split = std::move(ongoing);
+  } else {
+    *static_cast<MPI_Request*>(result) = request_for(file, std::move(ongoing), tick);
+  }
 }
 
 int64_t DataCall::size_of(const void* /*buffer*/, MPI_Count count, MPI_Datatype type, void* /*result*/) {
@@ -69,9 +57,9 @@ int64_t DataCall::size_of(const void* /*buffer*/, MPI_Count count, MPI_Datatype 
 }
 
 void end_split(ServedFile& file, const void* /*buffer*/, MPI_Status* status) {
-  const std::optional<int64_t> bytes = std::exchange(file.split_bytes, std::nullopt);
-  if (!bytes) fail(split_out_of_turn, "no split collective is active on the file");
-  set_bytes(status, *bytes);
+  const Tick tick;
+  const Ongoing ongoing = std::exchange(file.split, {});
+  set_bytes(status, ongoing.finish(file.open.end_split(), tick));
 }
 
 }  // namespace typeflat::pmpi

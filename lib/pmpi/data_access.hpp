@@ -2,15 +2,11 @@
 
 #include "served_file.hpp"
 
-// The MPI_File_ calls that move data. Each does all of its work before it returns.
+// The MPI_File_ calls that move data.
 namespace typeflat::pmpi {
-
-/// How a call hands back its count.
-enum class Ending : std::uint8_t { Status, Request, CollectiveRequest, Split };
 
 struct DataCall {
   Call call;
-  Ending ending;
 
   void operator()(ServedFile& file, MPI_Offset offset, const void* buffer, MPI_Count count, MPI_Datatype type,
                   void* result = nullptr) const;

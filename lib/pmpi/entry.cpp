@@ -3,6 +3,7 @@
 #include "file_control.hpp"
 #include "opening.hpp"
 #include "packing.hpp"
+#include "requests.hpp"
 #include "stopwatch.hpp"
 #include "views.hpp"
 

@@ -3,8 +3,7 @@
 #include "driver/host_file.hpp"
 #include "handlers.hpp"
 #include "host_classes.hpp"
-#include "open_file.hpp"
-#include "report.hpp"
+#include "ongoing.hpp"
 
 namespace typeflat::pmpi {
 
@@ -34,7 +33,7 @@ struct ServedFile {
   Handler handler;
   ViewType etype;
   ViewType filetype;
-  std::optional<int64_t> split_bytes;  ///< Of a split collective that has begun.
+  Ongoing split;  ///< A split collective that has begun.
   /// The same file, opened for a view whose data only the host can convert.
   std::optional<HostFile> host;
   bool has_hosts_view = false;

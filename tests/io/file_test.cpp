@@ -301,12 +301,17 @@ TEST_CASE("MPI_UB bounds an external32 filetype") {
 TEST_CASE("a window that every rank wants is not gathered once for each") {
   constexpr int n = 1 << 19;
   const ScratchFile scratch(bytes_of(counting(n)));
-  File file(MPI_COMM_WORLD, scratch.path(), MPI_MODE_RDONLY,
-            Info{{"typeflat_exchange", "enable"}, {"cb_buffer_size", "2097152"}, {"cb_nodes", "1"}}.get());
+  const bool is_one_node = GENERATE(false, true);
+  const Info info{{"typeflat_exchange", "enable"},
+                  {"cb_buffer_size", "2097152"},
+                  {"cb_nodes", "1"},
+                  {"typeflat_ranks_per_node", std::to_string(is_one_node ? world_size() : 1)}};
+  File file(MPI_COMM_WORLD, scratch.path(), MPI_MODE_RDONLY, info.get());
   Ints values(n);
   file.read_all(values.data(), n, MPI_INT);
   CHECK(std::ranges::equal(values, counting(n)));
-  CHECK(file.last_report().path == (world_size() > 2 ? IoPath::Direct : IoPath::TwoPhase));
+  // The ranks of one node take it from the same window.
+  CHECK(file.last_report().path == (world_size() > 2 && !is_one_node ? IoPath::Direct : IoPath::TwoPhase));
 }
 
 TEST_CASE("one call moves more than 2 GiB", "[.large]") {

@@ -33,6 +33,8 @@ void choose_hints(Info& info, Random& random, int64_t seed) {
   info.set("typeflat_exchange", std::array{"enable", "automatic", "enable", "disable"}[at(seed % 4)]);
   if (!random.one_in(4))
     info.set("cb_buffer_size", std::to_string(random.pick<int64_t>({61, 256, 1000, 4096, 30000})));
+  if (seed % 5 == 2) info.set("typeflat_ranks_per_node", std::to_string(random.between(1, 4)));
+  if (random.one_in(2)) info.set("striping_factor", std::to_string(random.between(2, 5)));
   if (random.one_in(3)) info.set("cb_nodes", std::to_string(random.between(1, 5)));
   if (random.one_in(seed % 5 >= 2 ? 1 : 3))
     info.set("striping_unit", std::to_string(random.pick<int64_t>({100, 512, 4096})));

@@ -48,15 +48,6 @@ Estimates estimate_for(int64_t ranks, Flow flow, const Load& load, int64_t wides
   return estimates;
 }
 
-double direct_cost(Flow flow, const Overview& overview, const Settings& settings) {
-  const Load load{overview.bytes.value, overview.runs.value, overview.spans.value};
-  const bool locks = flow == Write && overview.has_gaps_in_a_request();
-  return estimate_for(overview.holders.value, flow, load, flow == Write ? settings.widest_sieve_together : 0,
-                      settings)
-             .least() +
-         (locks ? real(overview.holders.value) * locking(settings.storage) : 0);
-}
-
 /// Of the file calls, once `aggregators` ranks hold the data.
 double merged_cost(Flow flow, const Overview& overview, int64_t aggregators, const Settings& settings) {
   const StorageModel& storage = settings.storage;
@@ -99,19 +90,48 @@ bool seems_cold(const Load& load, std::chrono::nanoseconds taken, const Settings
          real((taken - thresholds::cold_read).count()) > thresholds::cold_slowness * usual;
 }
 
-Route choose_route(Flow flow, const Overview& overview, const Settings& settings, bool is_atomic) {
+double direct_cost(Flow flow, const Overview& overview, const Settings& settings) {
+  const Load load{overview.bytes.value, overview.runs.value, overview.spans.value};
+  const bool locks = flow == Write && overview.has_gaps_in_a_request();
+  return estimate_for(overview.holders.value, flow, load, flow == Write ? settings.widest_sieve_together : 0,
+                      settings)
+             .least() +
+         (locks ? real(overview.holders.value) * locking(settings.storage) : 0);
+}
+
+bool shares_windows(Flow flow, const Overview& overview, const Settings& settings) {
+  return flow == Read && overview.seems_dense() && settings.topology->nodes() == 1;
+}
+
+bool is_best_alone(Flow flow, const Overview& own, const Settings& settings) {
+  const double contiguous = by_run(flow, {own.bytes.value, 1}, settings.storage);
+  return own.bytes.value >= thresholds::least_unmerged &&
+         direct_cost(flow, own, settings) <= thresholds::most_overhead_alone * contiguous;
+}
+
+bool is_worth_holding(const Overview& latest, const Overview& held, const Settings& settings) {
+  if (latest.bytes.value == 0) return true;
+  if (!held.seems_dense()) return latest.bytes.value / latest.runs.value < thresholds::least_unmerged;
+  return latest.bytes.value / latest.holders.value < thresholds::least_unmerged &&
+         held.bytes.value / settings.aggregators < settings.least_round;
+}
+
+Choice choose_route(Flow flow, const Overview& overview, const Settings& settings, bool is_atomic) {
   // An exchange is atomic without locks, unless another thread cuts in or a cache is stale.
-  if (is_atomic && (settings.has_threads || settings.caches_reads)) return Route::Direct;
+  if (is_atomic && (settings.has_threads || settings.caches_reads)) return {Route::Direct, "atomic mode"};
   const int64_t bytes = overview.bytes.value;
   // An aggregator's cache may lack what the rank that it serves has just written.
   const bool may_read_stale = flow == Read && settings.caches_reads && overview.has_written.value;
-  if (bytes == 0 || settings.exchange[flow] == Hints::Disable || may_read_stale) return Route::Direct;
+  if (bytes == 0) return {Route::Direct, "no data"};
+  if (settings.exchange[flow] == Hints::Disable) return {Route::Direct, "a hint forbids the exchange"};
+  if (may_read_stale) return {Route::Direct, "other ranks' caches may be stale"};
   const bool is_small =
       std::max(bytes, overview.span()) <= std::min(thresholds::most_gathered, settings.window);
-  if (settings.exchange[flow] == Hints::Enable) return Route::TwoPhase;
+  if (settings.exchange[flow] == Hints::Enable) return {Route::TwoPhase, "a hint demands the exchange"};
   // A rank whose data another has written must drop its cache before it reads.
   const bool suits_cache = !settings.caches_reads || flow == Read || overview.has_gaps_in_a_request();
-  if (overview.holders.value == 1 || !suits_cache) return Route::Direct;
+  if (overview.holders.value == 1) return {Route::Direct, "one rank has all the data"};
+  if (!suits_cache) return {Route::Direct, "an exchange would leave caches stale"};
 
   const NetworkModel& network = settings.network;
   const int ranks = settings.topology->ranks();
@@ -125,16 +145,23 @@ Route choose_route(Flow flow, const Overview& overview, const Settings& settings
   if (is_small) {
     const double gather =
         merged_cost(flow, overview, 1, settings) + moving + (2 * (ranks - 1) * network.message);
-    if (gather * waiters < direct) return Route::Gather;
+    if (gather * waiters < direct) return {Route::Gather, "small pieces, gathered by one rank"};
   }
-  if (bytes / thresholds::most_copies_exchanged > overview.span()) return Route::Direct;
+  const bool is_shared = shares_windows(flow, overview, settings);
+  if (!is_shared && bytes / thresholds::most_copies_exchanged > overview.span())
+    return {Route::Direct, "many ranks have the same bytes"};
   const int64_t aggregators =
       std::clamp<int64_t>(overview.span() / settings.storage.least_domain, 1, settings.aggregators);
   const double steps = thresholds::steps_of_two_phase * static_cast<double>(std::bit_width(as_size(ranks)));
   const double messages = (steps * waiters) + real(overview.holders.value);
-  const double two_phase =
-      merged_cost(flow, overview, aggregators, settings) + moving + (messages * network.message);
-  return two_phase < direct ? Route::TwoPhase : Route::Direct;
+  // Long runs are read straight into the caller's memory, and a window adds a copy.
+  const bool is_sieved_anyway =
+      overview.has_gaps_in_a_request() && overview.bytes.value / overview.runs.value < thresholds::page_size;
+  const double sharing = real(bytes) * (is_sieved_anyway ? thresholds::shared_window_byte : network.byte);
+  const double two_phase = merged_cost(flow, overview, aggregators, settings) +
+                           (is_shared ? sharing : moving) + (messages * network.message);
+  if (two_phase < direct) return {Route::TwoPhase, "merging the ranks' runs saves file calls"};
+  return {Route::Direct, "an exchange would cost more than it saves"};
 }
 
 }  // namespace typeflat::detail

@@ -14,8 +14,25 @@ enum class Route : std::uint8_t {
   TwoPhase,  ///< Through aggregators, a window at a time.
 };
 
+struct Choice {
+  Route route;
+  const char* reason;
+};
+
 /// The same on every rank.
-Route choose_route(Flow flow, const Overview& overview, const Settings& settings, bool is_atomic = false);
+Choice choose_route(Flow flow, const Overview& overview, const Settings& settings, bool is_atomic = false);
+
+/// Whether two-phase aggregators let the ranks take their bytes straight from the windows.
+bool shares_windows(Flow flow, const Overview& overview, const Settings& settings);
+
+/// The nanoseconds that the requests would take if each rank moved its own.
+double direct_cost(Flow flow, const Overview& overview, const Settings& settings);
+
+/// Whether one rank's request is so large, and its runs so long, that other ranks could add little.
+bool is_best_alone(Flow flow, const Overview& own, const Settings& settings);
+
+/// Whether a write behind waits to be merged with later ones. `held` includes the `latest`.
+bool is_worth_holding(const Overview& latest, const Overview& held, const Settings& settings);
 
 /// Runs that lie within a span of the file.
 struct Load {

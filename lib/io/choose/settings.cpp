@@ -20,17 +20,22 @@ void allow_rewriting(Settings& settings, const Hints& hints, const Quirks& quirk
                      const Surroundings& surroundings) {
   const bool is_forbidden = hints.exclusive == Hints::Disable || hints.romio_ds_write == Hints::Disable;
   if (is_forbidden || !settings.is_coherent || !surroundings.is_readable) return;
-  const bool is_exclusive = decided(hints.exclusive, (surroundings.amode & MPI_MODE_UNIQUE_OPEN) != 0);
+  settings.is_exclusive = decided(hints.exclusive, (surroundings.amode & MPI_MODE_UNIQUE_OPEN) != 0);
   const bool host_sieves_together =
       surroundings.topology->ranks() > quirks.most_ranks_that_never_wait && !surroundings.has_threads;
-  settings.widest_sieve_alone = is_exclusive ? INT64_MAX : quirks.widest_sieve_alone;
+  settings.widest_sieve_alone = settings.is_exclusive ? INT64_MAX : quirks.widest_sieve_alone;
   settings.widest_sieve_together =
       std::max(settings.widest_sieve_alone, host_sieves_together ? quirks.widest_sieve_together : 0);
 }
 
 void size_buffers(Settings& settings, const Hints& hints, const FileSystem& file_system) {
-  settings.stripe = std::min(first_set({hints.striping_unit, settings.is_local ? 0 : file_system.stripe}),
-                             thresholds::largest_window);
+  // A file that has stripes keeps them, whatever the hints wish.
+  const bool is_striped = file_system.targets > 0;
+  const int64_t found = settings.is_local ? 0 : file_system.stripe;
+  settings.stripe =
+      std::min(is_striped ? found : first_set({hints.striping_unit, found}), thresholds::largest_window);
+  if (!settings.is_local) settings.targets = first_set({file_system.targets, hints.striping_factor});
+  settings.may_grow_rounds = hints.cb_buffer_size == 0;
   settings.window = settings.storage.window;
   settings.least_round = settings.storage.round;
   settings.largest_round = std::max(settings.window, thresholds::largest_round);
@@ -54,9 +59,12 @@ void size_buffers(Settings& settings, const Hints& hints, const FileSystem& file
 
 int count_aggregators(const Settings& settings, const Hints& hints) {
   const Topology& topology = *settings.topology;
-  const bool takes_all = settings.is_local || hints.cb_nodes > 0;
-  const int available = topology.ranks_at(first_set(
-      {hints.romio_aggregators_per_node, takes_all ? topology.ranks() : thresholds::aggregators_per_node}));
+  const int beside_couriers = (topology.ranks() / topology.nodes()) - thresholds::couriers_per_node;
+  int per_node = thresholds::aggregators_per_node;
+  if (topology.nodes() > 1) per_node = std::clamp(beside_couriers, 2, per_node);
+  if (settings.is_local) per_node = thresholds::local_aggregators_per_node;
+  if (hints.cb_nodes > 0) per_node = topology.ranks();
+  const int available = topology.ranks_at(first_set({hints.romio_aggregators_per_node, per_node}));
   return static_cast<int>(std::min<int64_t>(first_set({hints.cb_nodes, available}), available));
 }
 
@@ -67,8 +75,7 @@ Settings resolve(const Hints& hints, const Quirks& quirks, const Surroundings& s
   Settings settings;
   settings.topology = surroundings.topology;
   if (hints.ranks_per_node > 0)
-    settings.topology =
-        std::make_shared<Topology>(Topology::in_blocks(settings.topology->ranks(), hints.ranks_per_node));
+    settings.topology = std::make_shared<Topology>(settings.topology->split(hints.ranks_per_node));
   settings.is_local = decided(hints.local, file_system.is_local);
   settings.is_coherent = decided(hints.coherent, file_system.is_coherent);
   settings.has_threads = surroundings.has_threads;
@@ -77,7 +84,11 @@ Settings resolve(const Hints& hints, const Quirks& quirks, const Surroundings& s
       settings.is_local && file_system.is_local && surroundings.is_readable && hints.map != Hints::Disable;
   settings.storage = settings.is_local ? thresholds::local_storage : thresholds::remote_storage;
   if (settings.is_local && file_system.is_tmpfs) settings.storage = thresholds::memory_storage;
-  settings.network = settings.topology->nodes() == 1 ? thresholds::within_node : thresholds::between_nodes;
+  const bool is_one_machine =
+      settings.topology->nodes() == 1 || (settings.is_local && hints.ranks_per_node == 0);
+  settings.network = is_one_machine ? thresholds::within_node : thresholds::between_nodes;
+  settings.behind_budget = first_set(
+      {hints.behind_budget, quirks.host == Quirks::None ? thresholds::behind_budget : thresholds::budget});
 
   const int64_t collects_all = hints.romio_no_indep_rw == Hints::Enable ? Hints::Enable : Hints::Automatic;
   settings.exchange[Read] = first_set({hints.exchange, hints.romio_cb_read, collects_all});
@@ -97,6 +108,8 @@ Hints in_force(const Hints& hints, const Settings& settings) {
   const bool has_room_to_spare = hints.cb_buffer_size > settings.storage.window;
   used.cb_buffer_size = has_room_to_spare ? hints.cb_buffer_size : settings.window;
   used.striping_unit = settings.stripe;
+  used.striping_factor = settings.targets;
+  used.behind_budget = settings.behind_budget;
   used.romio_aggregators_per_node = first_set({hints.romio_aggregators_per_node, INT32_MAX});
   used.romio_cb_read = settings.exchange[Read];
   used.romio_cb_write = settings.exchange[Write];

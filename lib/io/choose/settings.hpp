@@ -26,6 +26,7 @@ struct Settings {
   bool caches_reads = false;
   bool has_threads = false;
   bool may_map = false;
+  bool is_exclusive = false;  ///< Whether the caller has ruled out other writers.
 
   /// Gaps may be rewritten between runs that are at most this far apart, on average: 0 for never.
   int64_t widest_sieve_alone = 0;
@@ -36,10 +37,13 @@ struct Settings {
 
   int aggregators = 1;
   int64_t stripe = 0;
-  int64_t window = 1;  ///< The most that one file call moves through a buffer.
+  int64_t targets = 0;  ///< That the stripes are dealt out to, or 0.
+  int64_t window = 1;   ///< The most that one file call moves through a buffer.
   /// The span that an aggregator serves in one round, where requests fill it and where they hold little.
   int64_t least_round = 1;
   int64_t largest_round = 1;
+  bool may_grow_rounds = false;
+  int64_t behind_budget = thresholds::behind_budget;
   int64_t budget = thresholds::budget;  ///< Rounds overlap only if their buffers fit in this.
   int64_t most_staged = thresholds::most_staged;
 };

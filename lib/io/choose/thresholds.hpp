@@ -81,8 +81,13 @@ inline constexpr int64_t least_asked_hole = 64 * kibi;
 /// once.
 inline constexpr int64_t least_reserved = 128 * kibi;
 
-/// Off a local file system, where one rank seldom fills a node's link.
+/// Off a local file system, where one rank seldom fills a node's link. Smaller nodes keep ranks as couriers.
 inline constexpr int aggregators_per_node = 4;
+inline constexpr int couriers_per_node = 2;
+/// On a local one, so that their buffers fit in `node_budget`.
+inline constexpr int local_aggregators_per_node = 16;
+/// Nanoseconds a byte for a read in which the ranks of a node take their bytes from each other's windows.
+inline constexpr double shared_window_byte = 0.01;
 /// The reductions' worth of waiting with which a two-phase call is planned and ended.
 inline constexpr int steps_of_two_phase = 6;
 /// Direct calls run side by side, which the costs leave out. An exchange must promise this part of their
@@ -99,6 +104,21 @@ inline constexpr int64_t largest_round = 2 * mebi;
 /// part.
 inline constexpr int64_t budget = 12 * mebi;
 inline constexpr int64_t rounds_in_buffer = 4;
+/// With more than two nodes a round is at least this, and grows until each node's message is as wanted, or
+/// the aggregators' buffers on a node reach their budget.
+inline constexpr int64_t round_among_nodes = 4 * mebi;
+inline constexpr int64_t wanted_message = 256 * kibi;
+inline constexpr int64_t node_budget = 48 * mebi;
+inline constexpr int64_t largest_message = 2 * mebi;
+/// Stripes that are smaller than this allows are not dealt out to lanes.
+inline constexpr int64_t most_stripes_in_round = 4096;
+/// A request with more entries is cut up, so that each aggregator learns only of its own part.
+inline constexpr int64_t most_entries_told_whole = 64;
+/// What a courier has its node copy at once, besides `largest_message`.
+inline constexpr int64_t items_in_batch = 4096;
+inline constexpr int64_t messages_in_batch = 256;
+/// Between scattered memory and a scattered place in shared memory. It stays in a core's first cache.
+inline constexpr int64_t client_staging = 16 * kibi;
 /// One rank's request rewrites old data this much at a time, or a stripe. That stays in a core's cache, and
 /// lets a link carry one part's write while it fetches the next.
 inline constexpr int64_t part_rewritten = 512 * kibi;
@@ -119,6 +139,32 @@ inline constexpr int64_t runs_read_ahead = 1024;
 inline constexpr int64_t bytes_read_ahead = 8 * mebi;
 /// A disk streams past runs that are closer than this sooner than it takes a request for each.
 inline constexpr int64_t widest_cold_sieve = 32 * kibi;
+
+/// What each rank may hold for writes in the background. The drop-in keeps to `budget`.
+inline constexpr int64_t behind_budget = 64 * mebi;
+inline constexpr int64_t most_rounds_behind = 64;
+/// An aggregator that waits for its worker looks for orders this often.
+inline constexpr std::chrono::nanoseconds longest_pause_in_exchange = std::chrono::microseconds(200);
+/// Calls that are held back to be merged take at most one in this many parts of the budget.
+inline constexpr int64_t parts_of_budget_held = 4;
+/// Less than this from each rank, or shorter runs with gaps, are worth merging with what may follow.
+inline constexpr int64_t least_unmerged = 256 * kibi;
+/// A merged request must have at most this part of the runs.
+inline constexpr double most_runs_merged = 0.75;
+/// Nanoseconds: a quicker access to a page cache is not worth waking a thread.
+inline constexpr double least_in_background = 500e3;
+/// A nonblocking collective is done alone and at once if that costs at most this many contiguous accesses.
+inline constexpr double most_overhead_alone = 2;
+/// A rank waits for the others to join in such a call for as long as it would take alone, or at least this.
+inline constexpr std::chrono::milliseconds least_local_patience{2};
+inline constexpr std::chrono::milliseconds least_remote_patience{100};
+/// Work in the background begins once no further call has come for this long.
+inline constexpr std::chrono::milliseconds linger{2};
+inline constexpr std::chrono::milliseconds linger_while_held{20};
+/// Between two looks at what other ranks do in the background.
+inline constexpr std::chrono::milliseconds longest_pause{1};
+/// For the reductions of files that were never closed.
+inline constexpr std::chrono::seconds longest_wait_at_finalize{2};
 
 /// Where others may want to rewrite, a writer announces itself only after this many writes without a gap.
 inline constexpr int streak_to_announce = 4;

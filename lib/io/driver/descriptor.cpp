@@ -31,9 +31,17 @@ class Descriptor final : public Driver {
     if (number_ >= 0) ::close(number_);
   }
 
-  void open(int amode, bool will_remove) {
-    int error = try_to_open(amode);
-    if (error == ENOENT && exists_after_all(path_)) error = try_to_open(amode);
+  void open(const Referral& referral, int amode) {
+    const std::string link =
+        "/proc/" + std::to_string(referral.process) + "/fd/" + std::to_string(referral.descriptor);
+    identity_ = referral.identity;
+    open(leads_here(link, AT_STATX_DONT_SYNC) ? link : path_, amode, false);
+    if (identity_ != referral.identity) fail_as_system(ESTALE, "open", path_);
+  }
+
+  void open(const std::string& name, int amode, bool will_remove) {
+    int error = try_to_open(name, amode);
+    if (error == ENOENT && exists_after_all(name)) error = try_to_open(name, amode);
     if (error != 0) fail_as_system(error, "open", path_);
     const struct statx status = inquire(AT_STATX_DONT_SYNC, STATX_TYPE | STATX_INO | STATX_SIZE, "open");
     if (S_ISDIR(status.stx_mode)) fail_as_system(EISDIR, "open", path_);
@@ -54,6 +62,9 @@ class Descriptor final : public Driver {
 
   [[nodiscard]] FileSystem file_system() const override { return file_system_; }
   [[nodiscard]] FileIdentity identity() const override { return identity_; }
+  [[nodiscard]] Referral referral() const override {
+    return {is_regular_ ? getpid() : 0, number_, identity_, file_system_, is_readable()};
+  }
   [[nodiscard]] bool is_readable() const override { return access_ != O_WRONLY; }
 
   [[nodiscard]] std::string current_path() const override {
@@ -155,13 +166,13 @@ class Descriptor final : public Driver {
   }
 
   /// Returns 0 or an `errno` value. Rewriting and mapping need to read, also in a write-only file.
-  int try_to_open(int amode) {
+  int try_to_open(const std::string& name, int amode) {
     const auto has = [amode](int mode) { return (amode & mode) != 0; };
     const int creation = has(MPI_MODE_CREATE) ? O_CREAT | (has(MPI_MODE_EXCL) ? O_EXCL : 0) : 0;
     const auto open_for = [&](int access) {
       access_ = access;
       number_ =
-          static_cast<int>(TEMP_FAILURE_RETRY(::open(path_.c_str(), access | creation | O_CLOEXEC, 0666)));
+          static_cast<int>(TEMP_FAILURE_RETRY(::open(name.c_str(), access | creation | O_CLOEXEC, 0666)));
       return number_ >= 0 ? 0 : errno;
     };
     const int error = open_for(has(MPI_MODE_RDONLY) ? O_RDONLY : O_RDWR);
@@ -174,9 +185,10 @@ class Descriptor final : public Driver {
     return status;
   }
 
-  [[nodiscard]] bool leads_here(const fs::path& name) const {
+  [[nodiscard]] bool leads_here(const fs::path& name, int freshness = 0) const {
     struct statx status{};
-    return statx(AT_FDCWD, name.c_str(), 0, STATX_INO, &status) == 0 && identity_of(status) == identity_;
+    return statx(AT_FDCWD, name.c_str(), freshness, STATX_INO, &status) == 0 &&
+           identity_of(status) == identity_;
   }
 
   /// A file whose folder has moved is still to be deleted. One that was given another name is to be kept.
@@ -218,11 +230,17 @@ class Descriptor final : public Driver {
 
 std::unique_ptr<Driver> open_descriptor(const std::string& path, int amode, bool will_remove) {
   auto descriptor = std::make_unique<Descriptor>(path);
-  descriptor->open(amode, will_remove);
+  descriptor->open(path, amode, will_remove);
   if (!descriptor->spoils_later_opens(amode)) return descriptor;
   descriptor.reset();
   descriptor = std::make_unique<Descriptor>(path);
-  descriptor->open(amode & ~(MPI_MODE_CREATE | MPI_MODE_EXCL), will_remove);
+  descriptor->open(path, amode & ~(MPI_MODE_CREATE | MPI_MODE_EXCL), will_remove);
+  return descriptor;
+}
+
+std::unique_ptr<Driver> open_referred(const Referral& referral, const std::string& path, int amode) {
+  auto descriptor = std::make_unique<Descriptor>(path);
+  descriptor->open(referral, amode);
   return descriptor;
 }
 

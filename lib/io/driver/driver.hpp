@@ -27,6 +27,15 @@ struct FileIdentity {
   friend bool operator==(const FileIdentity&, const FileIdentity&) = default;
 };
 
+/// What the other ranks of a node need in order to open a file later, whatever has become of its name.
+struct Referral {
+  int process = 0;  ///< 0 if there is no way.
+  int descriptor = -1;
+  FileIdentity identity;
+  FileSystem file_system;
+  bool is_readable = false;
+};
+
 /// One rank's way to a file. Nothing here is collective, and any thread may call it. Failures throw.
 class Driver {
  public:
@@ -37,6 +46,11 @@ class Driver {
 
   [[nodiscard]] virtual FileSystem file_system() const = 0;
   [[nodiscard]] virtual FileIdentity identity() const { return {}; }
+  [[nodiscard]] virtual Referral referral() const { return {}; }
+  /// False until a file that is opened at its first use has been.
+  [[nodiscard]] virtual bool is_open() const { return true; }
+  /// If so, only the program's own threads may use it.
+  [[nodiscard]] virtual bool calls_mpi() const { return false; }
   /// Whether reads work, as they may in a file that is open write-only.
   [[nodiscard]] virtual bool is_readable() const = 0;
   /// A path that leads to this file now.
@@ -74,6 +88,11 @@ class Driver {
 
 /// Opens a POSIX path with an MPI access mode. A file that `will_remove` remembers where it is.
 std::unique_ptr<Driver> open_descriptor(const std::string& path, int amode, bool will_remove);
+
+/// Opens the file that `referral` is for, as `path` if that rank has closed it.
+std::unique_ptr<Driver> open_referred(const Referral& referral, const std::string& path, int amode);
+/// The same, once a call needs it.
+std::unique_ptr<Driver> open_lazily(const Referral& referral, const std::string& path, int amode);
 
 /// Opens through the host MPI, on this rank alone.
 std::unique_ptr<Driver> open_through_host(const std::string& path, int amode, MPI_Info info);

@@ -20,4 +20,7 @@ constexpr Range pointer_zone(int64_t index) {
   return {lower, lower + zone_size};
 }
 
+/// Aggregators that write in the background hold bytes of this.
+inline constexpr Range marks{pointer_zone(pointer_zones - 1).upper, INT64_MAX};
+
 }  // namespace typeflat::detail::far_bytes

@@ -13,8 +13,6 @@
 #include <fstream>
 #include <map>
 #include <mutex>
-#include <optional>
-#include <utility>
 #include <vector>
 
 namespace typeflat::detail {
@@ -104,20 +102,12 @@ bool is_gluster_without_caches(const Mount& mount) {
   return !error;
 }
 
-/// Nothing for a layout of several components.
-std::optional<int64_t> lustre_stripe(int descriptor) {
-  struct Header {
-    std::uint32_t magic;
-    std::array<std::uint32_t, 5> pattern_and_object;
-    std::uint32_t stripe_size;
-  } header{};
-  constexpr std::array<std::uint32_t, 2> plain_layouts{0x0bd10bd0, 0x0bd30bd0};
-  std::vector<char> layout(XATTR_SIZE_MAX);
-  if (std::cmp_less(fgetxattr(descriptor, "lustre.lov", layout.data(), layout.size()), sizeof(header)))
-    return std::nullopt;
-  std::memcpy(&header, layout.data(), sizeof(header));
-  if (std::ranges::count(plain_layouts, header.magic) == 0) return std::nullopt;
-  return header.stripe_size;
+/// 0 if it lies beyond the bytes.
+template <class Number>
+Number number_at(std::span<const std::byte> bytes, std::size_t offset) {
+  Number number = 0;
+  if (offset + sizeof(number) <= bytes.size()) std::memcpy(&number, &bytes[offset], sizeof(number));
+  return number;
 }
 
 FileSystem examine(const struct statfs& system, std::uint64_t device) {
@@ -147,6 +137,28 @@ FileSystem examine(const struct statfs& system, std::uint64_t device) {
 
 }  // namespace
 
+// The offsets are those of `lov_comp_md_v1`, its entries and `lov_user_md_v1` in lustre_user.h.
+void take_lustre_layout(FileSystem& system, std::span<const std::byte> layout) {
+  constexpr std::uint32_t composite = 0x0bd60bd0;
+  constexpr std::array<std::uint32_t, 2> plain{0x0bd10bd0, 0x0bd30bd0};
+  constexpr std::size_t entry_count = 14;
+  constexpr std::size_t first_entry = 32;
+  constexpr std::size_t entry_size = 48;
+  constexpr std::size_t offset_in_entry = 24;
+  constexpr std::size_t stripe_size = 24;
+  constexpr std::size_t stripe_count = 28;
+  constexpr std::uint16_t most_targets = 2000;  // Higher counts stand for "all".
+  std::size_t start = 0;
+  const std::size_t entries = number_at<std::uint16_t>(layout, entry_count);
+  if (number_at<std::uint32_t>(layout, 0) == composite && entries > 0)
+    start = number_at<std::uint32_t>(layout, first_entry + ((entries - 1) * entry_size) + offset_in_entry);
+  const auto stripe = number_at<std::uint32_t>(layout, start + stripe_size);
+  if (std::ranges::count(plain, number_at<std::uint32_t>(layout, start)) == 0 || stripe == 0) return;
+  const auto targets = number_at<std::uint16_t>(layout, start + stripe_count);
+  system.stripe = stripe;
+  system.targets = targets <= most_targets ? targets : 0;
+}
+
 FileSystem file_system_of(int descriptor, std::uint64_t device, int64_t block_size) {
   static std::mutex mutex;
   static auto& examined = *new std::map<std::uint64_t, FileSystem>();
@@ -160,7 +172,12 @@ FileSystem file_system_of(int descriptor, std::uint64_t device, int64_t block_si
   }
   FileSystem system = known->second;
   if (system.is_gluster && !bypasses_page_cache(descriptor)) system = {.is_gluster = true};
-  system.stripe = system.is_lustre ? lustre_stripe(descriptor).value_or(block_size) : block_size;
+  system.stripe = block_size;
+  if (!system.is_lustre) return system;
+  std::vector<std::byte> layout(XATTR_SIZE_MAX);
+  layout.resize(
+      as_size(std::max<int64_t>(fgetxattr(descriptor, "lustre.lov", layout.data(), layout.size()), 0)));
+  take_lustre_layout(system, layout);
   return system;
 }
 

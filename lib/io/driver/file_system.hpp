@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "check.hpp"
 
 namespace typeflat::detail {
@@ -23,7 +25,13 @@ struct FileSystem {
   bool is_gluster = false;  ///< With no cache of its own.
   /// The unit in which it locks and places data, or 0.
   int64_t stripe = 0;
+  /// How many storage targets take the file's stripes in turn, or 0 if that is not known.
+  int64_t targets = 0;
 };
+
+/// Sets `stripe` and `targets` from a Lustre file's `lustre.lov` attribute. Of several components, the last
+/// holds the most data.
+void take_lustre_layout(FileSystem& system, std::span<const std::byte> layout);
 
 /// That of an open regular file on `device`. Other than local ones are examined once.
 FileSystem file_system_of(int descriptor, std::uint64_t device, int64_t block_size);

@@ -13,11 +13,15 @@ class HostDriver final : public Driver {
       : path_(path), amode_(amode), file_(private_self(), path, amode, info) {
     MPI_Info used = MPI_INFO_NULL;
     check(MPI_File_get_info(file_.get(), &used), "MPI_File_get_info");
-    stripe_ = std::max<int64_t>(std::strtoll(texts_in(used)["striping_unit"].c_str(), nullptr, 10), 0);
+    const auto count = [&](const char* key) {
+      return std::max<int64_t>(std::strtoll(texts_in(used)[key].c_str(), nullptr, 10), 0);
+    };
+    file_system_ = {.stripe = count("striping_unit"), .targets = count("striping_factor")};
     MPI_Info_free(&used);
   }
 
-  [[nodiscard]] FileSystem file_system() const override { return {.stripe = stripe_}; }
+  [[nodiscard]] FileSystem file_system() const override { return file_system_; }
+  [[nodiscard]] bool calls_mpi() const override { return true; }
   [[nodiscard]] bool is_readable() const override { return (amode_ & MPI_MODE_WRONLY) == 0; }
   [[nodiscard]] std::string current_path() const override { return path_; }
 
@@ -59,7 +63,7 @@ class HostDriver final : public Driver {
   std::string path_;
   int amode_;
   HostFile file_;
-  int64_t stripe_ = 0;
+  FileSystem file_system_;
 };
 
 }  // namespace

@@ -1,11 +1,8 @@
 #include "writers.hpp"
 
-#include <csignal>
-#include <thread>
-
 #include "choose/thresholds.hpp"
-#include "failure.hpp"
 #include "locks.hpp"
+#include "quiet_thread.hpp"
 
 namespace typeflat::detail::writers {
 namespace {
@@ -55,16 +52,9 @@ void withdraw_all_on(FileIdentity file) {
 void watch() {
   const std::lock_guard guard(registry().mutex);
   if (registry().is_watched) return;
-  // The thread inherits this mask, and so takes none of the program's signals.
-  sigset_t all;
-  sigset_t earlier;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &earlier);
-  Failure().attempt([] {
-    std::thread(withdraw_idle_ones).detach();
-    registry().is_watched = true;
-  });
-  pthread_sigmask(SIG_SETMASK, &earlier, nullptr);
+  std::thread thread = quiet_thread(withdraw_idle_ones);
+  registry().is_watched = thread.joinable();
+  if (thread.joinable()) thread.detach();
 }
 
 }  // namespace typeflat::detail::writers

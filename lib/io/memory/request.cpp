@@ -11,7 +11,7 @@ void Mapping::stop_at_end(int64_t size) {
   request.reset();
 }
 
-Request::Request(Flow flow, std::vector<Mapping> mappings, Form form) {
+SortedRequest::SortedRequest(Flow flow, std::vector<Mapping> mappings, Form form) {
   std::vector<Pair> pairs;
   for (Mapping& mapping : mappings) {
     if (!mapping.file.node) continue;
@@ -34,7 +34,7 @@ Request::Request(Flow flow, std::vector<Mapping> mappings, Form form) {
   file_ = {pattern_.get(), all.file.offset, 0, all.file.size()};
 }
 
-Request::Pair Request::join(std::vector<Pair> pairs) {
+SortedRequest::Pair SortedRequest::join(std::vector<Pair> pairs) {
   if (pairs.size() == 1) return std::move(pairs[0]);
   std::vector<Placed> files;
   std::vector<MemoryPart> parts;
@@ -45,7 +45,7 @@ Request::Pair Request::join(std::vector<Pair> pairs) {
   return {make_sequence(std::move(files), Typing::Bytes), joined(std::move(parts))};
 }
 
-void Request::put_in_order(Flow flow, Pair& pair) {
+void SortedRequest::put_in_order(Flow flow, Pair& pair) {
   const auto sort = [&] { return sort_request(*pair.file.node); };
   const Sorted& sorted = pair.request != nullptr ? pair.request->derived.get<Sorted>(Slot::Sorted, sort)
                                                  : *sorted_.emplace_back(sort());

@@ -22,13 +22,13 @@ struct Mapping {
 enum class Form : std::uint8_t { Native, External32 };
 
 /// A read or write as the pipeline takes it: rising file bytes, and memory of the same size in that order.
-class Request {
+class SortedRequest {
  public:
-  Request() = default;
+  SortedRequest() = default;
   /// `file`'s pattern must outlive it.
-  Request(const Stretch& file, Instances data) : file_(file), host_(std::in_place, std::move(data)) {}
+  SortedRequest(const Stretch& file, Instances data) : file_(file), host_(std::in_place, std::move(data)) {}
   /// Throws if a write selects a byte twice.
-  Request(Flow flow, std::vector<Mapping> mappings, Form form);
+  SortedRequest(Flow flow, std::vector<Mapping> mappings, Form form);
 
   [[nodiscard]] const Stretch& file() const { return file_; }
   /// Only if the file's part is not empty. Its positions count from the start of that.

@@ -2,7 +2,7 @@
 
 #include "choose/settings.hpp"
 #include "driver/locks.hpp"
-#include "exchange_plan.hpp"
+#include "two_phase/plan.hpp"
 
 namespace typeflat::detail {
 
@@ -17,14 +17,25 @@ struct Channel {
   Locks locks;
   Settings settings;
 
-  bool is_atomic = false;                  ///< Never in a file that is read-only.
-  bool has_view_with_gaps = false;         ///< On any rank.
-  std::atomic<bool> has_written = false;   ///< Since the last sync.
-  std::atomic<bool> is_gathering = false;  ///< Whether the latest write was a gathered one.
+  bool is_atomic = false;                        ///< Never in a file that is read-only.
+  std::atomic<bool> has_view_with_gaps = false;  ///< On any rank.
+  std::atomic<bool> has_written = false;         ///< Since the last sync.
+  std::atomic<bool> has_written_own = false;     ///< Directly, since the last exchange.
+  std::atomic<bool> is_gathering = false;        ///< Whether the latest write was a gathered one.
   /// Of the latest two-phase call. All ranks have one, or none.
-  std::optional<ExchangePlan> plan;
+  std::shared_ptr<ExchangePlan> plan;
 };
 
-enum Tag : std::uint8_t { PatternTag = 1, DataTag, PieceTag, DoneTag, FailedTag };
+enum Tag : std::uint8_t {
+  PatternTag = 1,
+  CourierTag,
+  OrderTag,
+  AnswerTag,
+  DataTag,
+  ShortTag,
+  PieceTag,
+  DoneTag,
+  FailedTag
+};
 
 }  // namespace typeflat::detail

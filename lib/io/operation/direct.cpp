@@ -132,7 +132,8 @@ class Direct {
 
 }  // namespace
 
-int64_t move_directly(Channel& channel, Flow flow, Request& request, Manners manners, IoReport& report) {
+int64_t move_directly(Channel& channel, Flow flow, SortedRequest& request, Manners manners,
+                      IoReport& report) {
   const Stretch& file = request.file();
   const Range hull = file.hull();
   manners.has_gaps = hull.size() != file.size();

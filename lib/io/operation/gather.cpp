@@ -11,7 +11,7 @@ namespace typeflat::detail {
 namespace {
 
 /// A letter holds a rank's runs, then for a write its data. An empty one tells of a failure.
-std::vector<std::byte> write_letter(Flow flow, Request& request, IoReport& report) {
+std::vector<std::byte> write_letter(Flow flow, SortedRequest& request, IoReport& report) {
   WireWriter writer;
   writer.put_pattern(request.file().placed(), Typing::Bytes);
   std::vector<std::byte> letter = writer.take();
@@ -23,7 +23,7 @@ std::vector<std::byte> write_letter(Flow flow, Request& request, IoReport& repor
   return letter;
 }
 
-void deliver_read(Request& request, std::byte* data, int64_t size, IoReport& report) {
+void deliver_read(SortedRequest& request, std::byte* data, int64_t size, IoReport& report) {
   const Stopwatch watch(report.copy_seconds);
   if (size > 0) request.memory().copy(Read, data, 0, size);
 }
@@ -34,7 +34,7 @@ void send(const Group& group, int rank, Tag tag, const void* data, int64_t size,
   ++report.messages;
 }
 
-int64_t ask_root(const Group& group, Flow flow, Request& request, IoReport& report, Failure& failure) {
+int64_t ask_root(const Group& group, Flow flow, SortedRequest& request, IoReport& report, Failure& failure) {
   std::vector<std::byte> letter;
   std::vector<std::byte> answer;
   failure.attempt([&] {
@@ -91,7 +91,7 @@ class Collector {
   std::vector<std::size_t> share_of_;
 };
 
-int64_t serve(Channel& channel, Flow flow, Request& request, const Manners& manners, IoReport& report,
+int64_t serve(Channel& channel, Flow flow, SortedRequest& request, const Manners& manners, IoReport& report,
               Failure& failure) {
   const Group& group = channel.group;
   std::unique_ptr<Collector> collector;
@@ -108,7 +108,11 @@ int64_t serve(Channel& channel, Flow flow, Request& request, const Manners& mann
   }
   failure.attempt([&] {
     if (!has_all) return;
-    if (flow == Read) return WindowReader(channel, report).read(collector->shares);
+    if (flow == Read) {
+      channel.storage.before_reading();
+      WindowReader(channel, report).read(collector->shares);
+      return;
+    }
     WindowWriter(channel, manners, report).write(collector->shares);
     channel.storage.settle();
   });
@@ -127,8 +131,8 @@ int64_t serve(Channel& channel, Flow flow, Request& request, const Manners& mann
 
 }  // namespace
 
-int64_t move_gathered(Channel& channel, Flow flow, Request& request, const Manners& manners, IoReport& report,
-                      Failure& failure) {
+int64_t move_gathered(Channel& channel, Flow flow, SortedRequest& request, const Manners& manners,
+                      IoReport& report, Failure& failure) {
   return channel.group.is_root() ? serve(channel, flow, request, manners, report, failure)
                                  : ask_root(channel.group, flow, request, report, failure);
 }

@@ -4,15 +4,16 @@
 
 namespace typeflat::detail {
 
-void WindowReader::read(std::span<Share> shares, int64_t read_until) {
+int64_t WindowReader::read(std::span<Share> shares, int64_t read_until) {
   const Hull hull(shares);
   int64_t end = INT64_MAX;
   read_until_ = read_until;
   for_each_cluster(shares, hull, settings_, [&](std::span<const Share> cluster, const Hull& own) {
     if (end == INT64_MAX) end = read_cluster(cluster, own);
   });
-  if (end == INT64_MAX) return;
+  if (end == INT64_MAX) return end;
   for (Share& share : shares) share.stretch = share.stretch.below(end);
+  return end;
 }
 
 int64_t WindowReader::read_cluster(std::span<const Share> shares, const Hull& hull) {

@@ -13,12 +13,11 @@ class WindowReader {
   WindowReader(Channel& channel, IoReport& report)
       : storage_(channel.storage), settings_(channel.settings), report_(report) {}
 
-  /// Shortens the shares that reach beyond the end of the file. A lone share's pattern will be read up to
-  /// position `read_until`.
-  void read(std::span<Share> shares, int64_t read_until = 0);
+  /// Returns the offset at which the file was found to end, or `INT64_MAX`, and shortens the shares to that.
+  /// A lone share's pattern will be read up to position `read_until`.
+  int64_t read(std::span<Share> shares, int64_t read_until = 0);
 
  private:
-  /// These return the offset at which the file was found to end, or `INT64_MAX`.
   int64_t read_cluster(std::span<const Share> shares, const Hull& hull);
   int64_t read_by_sieve(std::span<const Share> shares, const Hull& hull);
   /// Nothing if it met data that must come from a disk, and `stops_if_cold`.

@@ -144,7 +144,7 @@ class LockCounter final : public Counter {
   std::mutex threads_;
 };
 
-/// Collective: whether every rank sees a lock of the root's.
+/// Collective: whether every node sees a lock of the root's.
 bool do_locks_reach(const Group& group, Driver& driver, Range byte) {
   Failure failure;
   bool is_locked = false;
@@ -152,7 +152,8 @@ bool do_locks_reach(const Group& group, Driver& driver, Range byte) {
       [&] { is_locked = group.is_root() && driver.lock(Lock::Shared, byte, Wait::No) == Locking::Done; });
   if (!group.agree({}, Any{is_locked}).value) return false;
   bool is_seen = false;
-  failure.attempt([&] { is_seen = group.is_root() || driver.find_lock(Lock::Exclusive, byte); });
+  failure.attempt(
+      [&] { is_seen = group.is_root() || !driver.is_open() || driver.find_lock(Lock::Exclusive, byte); });
   is_seen = group.agree({}, All{is_seen}).value;
   if (is_locked) failure.attempt([&] { driver.lock(Lock::None, byte, Wait::No); });
   return is_seen;
@@ -173,9 +174,10 @@ std::unique_ptr<Counter> make_counter(const CounterPlace& place, const Group& gr
                                       const FileSystem& file_system, bool is_writable) {
   if (group.size() == 1) return std::make_unique<OwnCounter>();
   if (place.slot.value >= 0) return std::make_unique<MemoryCounter>(std::move(counters), place.slot.value);
-  if (file_system.settles_each_call && !is_writable)
-    fail(ErrorClass::UnsupportedOperation, "an NFS client may keep its locks on a read-only file to itself");
-  const bool reach = file_system.is_coherent || do_locks_reach(group, driver, own_byte_of(place.token.value));
+  // An NFS client may keep its locks on a read-only file to itself.
+  const bool may_reach = !file_system.settles_each_call || is_writable;
+  const bool reach =
+      may_reach && (file_system.is_coherent || do_locks_reach(group, driver, own_byte_of(place.token.value)));
   return std::make_unique<LockCounter>(driver, place.token.value, group, is_writable, reach);
 }
 

@@ -13,7 +13,10 @@ class Pointers {
   /// In bytes of the view.
   std::atomic<int64_t> individual = 0;
 
-  void count_with(std::unique_ptr<Counter> counter) { counter_ = std::move(counter); }
+  /// Returns the counter before.
+  std::unique_ptr<Counter> count_with(std::unique_ptr<Counter> counter) {
+    return std::exchange(counter_, std::move(counter));
+  }
   [[nodiscard]] bool lives_in_file() const { return counter_ && counter_->lives_in_file(); }
 
   /// Returns the shared pointer before, in etypes.

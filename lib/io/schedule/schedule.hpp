@@ -1,44 +1,80 @@
 #pragma once
 
+#include "choose/overview.hpp"
 #include "choose/settings.hpp"
-#include "flow.hpp"
 
 namespace typeflat::detail {
 
-/// Who aggregates which bytes of one collective call in which round: each aggregator has one contiguous,
-/// aligned domain, and serves the next window of it in each round, or the next few if they hold little.
-/// It depends on nothing but its arguments.
+inline constexpr int64_t no_round = INT64_MAX;
+
+/// Who aggregates which bytes of one collective call in which round. It depends on nothing but its arguments.
+///
+/// The call's span is cut into aligned sections. A file that is striped over several targets is also cut into
+/// lanes, each of the stripes on a few targets. An aggregator's domain is one lane of one section. It serves
+/// that in pieces, each contiguous and at most a few windows long, and a few pieces make a round.
 class Schedule {
  public:
-  /// For a call whose requests lie within `hull`, and hold `bytes`.
-  Schedule(const Settings& settings, Range hull, int64_t bytes);
+  struct Piece {
+    Range range;
+    int64_t round = no_round;
+  };
+  struct Place {
+    int rank;
+    int node;
+  };
+
+  /// Domains go to the nodes in the order of `nodes`.
+  Schedule(const Settings& settings, const Overview& overview, std::span<const int> nodes);
 
   [[nodiscard]] int64_t lower() const { return hull_.lower; }
   [[nodiscard]] int64_t domains() const { return std::ssize(aggregators_); }
-  [[nodiscard]] int aggregator_of(int64_t domain) const { return aggregators_[as_size(domain)]; }
+  [[nodiscard]] Place aggregator_of(int64_t domain) const { return aggregators_[as_size(domain)]; }
   [[nodiscard]] std::optional<int64_t> domain_of(int rank) const;
+  /// The rank of `node` that its data for `domain` goes to: the aggregator if that is there, or a courier.
+  [[nodiscard]] int server_of(int64_t domain, int node) const;
 
-  [[nodiscard]] Range domain(int64_t index) const { return {start(index), start(index + 1)}; }
-  /// What domain `index` may hold when the same call is made at any other offset.
-  [[nodiscard]] Range reach(int64_t index) const;
-  /// The first domain whose reach includes `offset`.
-  [[nodiscard]] int64_t first_reaching(int64_t offset) const { return (offset - hull_.lower) / size_; }
+  /// The first piece of `domain` from `offset` on, if there is one.
+  [[nodiscard]] Piece piece_from(int64_t domain, int64_t offset) const;
+  [[nodiscard]] bool has_lanes() const { return lanes_ > 1; }
+  /// The part of the call's span that holds `domain`.
+  [[nodiscard]] Range section_of(int64_t domain) const;
+  /// What that may hold when the same call is made at another offset.
+  [[nodiscard]] Range reach(int64_t domain) const;
+  /// The numbers of the domains whose reach may overlap `range`.
+  [[nodiscard]] Range domains_reaching(Range range) const;
+  /// A call that is moved by a multiple of this gives each domain nothing from beyond its reach.
+  [[nodiscard]] int64_t period() const { return has_lanes() ? cycle_ : 1; }
 
-  [[nodiscard]] int64_t round_of(int64_t domain, int64_t offset) const {
-    return (offset - start(domain)) / round_size_;
-  }
-  [[nodiscard]] int64_t round_size() const { return round_size_; }
-  /// The offset below which a domain has been served after `round`.
-  [[nodiscard]] int64_t end_of_round(int64_t domain, int64_t round) const;
+  [[nodiscard]] int64_t round_size() const { return piece_size_ * pieces_in_round_; }
+  [[nodiscard]] int64_t most_pieces_in_round() const;
+  /// What an aggregator's buffers may take.
+  [[nodiscard]] int64_t budget() const { return budget_; }
+  /// A node's data for one round of one domain travels in messages of this size, and a last one.
+  [[nodiscard]] int64_t message_size() const { return message_size_; }
 
  private:
-  [[nodiscard]] int64_t start(int64_t index) const;
+  /// Sets the size of a round, and returns the most aggregators that then fit in the nodes' memory.
+  int64_t size_rounds(const Settings& settings, const Overview& overview);
+  /// Returns the number of domains.
+  int64_t cut(const Settings& settings, int64_t most_domains);
+  void place_aggregators(int64_t count, std::span<const int> nodes);
+  [[nodiscard]] int64_t start(int64_t section) const;
 
+  std::shared_ptr<const Topology> topology_;
   Range hull_;
-  int64_t round_size_;
-  int64_t alignment_;
-  int64_t size_;
-  std::vector<int> aggregators_;
+  int64_t piece_size_;
+  int64_t pieces_in_round_ = 1;
+  int64_t budget_;
+  int64_t message_size_;
+
+  int64_t sections_ = 1;
+  int64_t section_size_ = 1;
+  int64_t alignment_ = 1;
+  int64_t lanes_ = 1;
+  int64_t stripe_ = INT64_MAX;
+  int64_t lane_width_ = INT64_MAX;
+  int64_t cycle_ = INT64_MAX;  ///< After this many bytes, the lanes repeat.
+  std::vector<Place> aggregators_;
 };
 
 }  // namespace typeflat::detail

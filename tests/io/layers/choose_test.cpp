@@ -70,7 +70,7 @@ TEST_CASE("a collective call takes the route that plainly suits it", "[choose]")
             settings_of(local_disk, like_file, {.exchange = Hints::Enable}), Route::TwoPhase},
        }) {
     INFO(row.name);
-    CHECK(choose_route(row.flow, row.overview, row.settings) == row.route);
+    CHECK(choose_route(row.flow, row.overview, row.settings).route == row.route);
   }
 }
 

@@ -16,6 +16,8 @@ class RecordingDriver final : public Driver {
 
   [[nodiscard]] FileSystem file_system() const override { return recorder_.file_system; }
   [[nodiscard]] detail::FileIdentity identity() const override { return file_->identity(); }
+  [[nodiscard]] detail::Referral referral() const override { return file_->referral(); }
+  [[nodiscard]] bool is_open() const override { return file_->is_open(); }
   [[nodiscard]] bool is_readable() const override { return file_->is_readable(); }
   [[nodiscard]] std::string current_path() const override { return file_->current_path(); }
 

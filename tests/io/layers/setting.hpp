@@ -25,7 +25,7 @@ inline constexpr Quirks like_romio{.host = Quirks::Romio,
                                    .widest_sieve_alone = INT64_MAX,
                                    .widest_sieve_together = INT64_MAX,
                                    .sync_waits = false,
-                                   .has_shared_pointer = true};
+                                   .is_current_at_shared_pointer = true};
 
 inline constexpr FileSystem local_disk{
     .is_local = true, .is_coherent = true, .writes_behind = false, .caches_reads = false};
