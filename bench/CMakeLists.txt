@@ -6,6 +6,7 @@ target_link_libraries(bench_support PUBLIC typeflat::typeflat ${CMAKE_DL_LIBS})
 add_dependencies(bench_support typeflat_pmpi)
 set(CMAKE_BUILD_RPATH ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
 
+add_subdirectory(background)
 add_subdirectory(jobs)
 if(TARGET PkgConfig::parallel_hdf5)
   add_executable(hdf5_program hdf5_program.c)

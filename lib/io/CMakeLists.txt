@@ -2,7 +2,7 @@ typeflat_layer(io
   SOURCES
     data_calls.cpp file.cpp hints.cpp open_file.cpp opening.cpp quirks.cpp request.cpp
     background/access.cpp background/backlog.cpp background/handover.cpp background/joint_work.cpp
-    background/leavers.cpp background/meetings.cpp background/own_work.cpp background/task.cpp background/worker.cpp
+    background/leavers.cpp background/meetings.cpp background/own_work.cpp background/prefetch.cpp background/task.cpp background/worker.cpp
     choose/choose.cpp choose/settings.cpp
     driver/descriptor.cpp driver/file_system.cpp driver/host_driver.cpp driver/host_file.cpp driver/lazy_driver.cpp
     driver/locks.cpp driver/mapped_write.cpp driver/storage.cpp driver/system.cpp driver/writers.cpp

@@ -2,6 +2,7 @@
 
 #include "choose/overview.hpp"
 #include "memory/request.hpp"
+#include "prefetch.hpp"
 
 namespace typeflat::detail {
 
@@ -11,6 +12,7 @@ struct Access {
   std::vector<Mapping> mappings;  ///< Empty if it cannot be merged.
   int64_t callers_bytes = 0;      ///< If all is moved.
   std::shared_ptr<const void> kept;
+  std::shared_ptr<Prefetch> prefetch{};
 
   /// For a write: positions [begin, end) of the request, in a buffer of its own.
   [[nodiscard]] Access copy(int64_t begin, int64_t end);

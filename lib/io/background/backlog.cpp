@@ -66,6 +66,9 @@ void Backlog::begin(const TaskPtr& task) {
   task->backlog = weak_from_this();
   const JointWork::Call call{task->flow, task};
   joint_.run({&call, 1}, channel_.is_atomic ? Ending::Now : Ending::Borrowed);
+  if (!task->is_prefetched) return;
+  defer(task, false);
+  if (has_threads_) wake_at(Clock::now());
 }
 
 void Backlog::write_behind(const TaskPtr& task) {
@@ -92,8 +95,7 @@ void Backlog::write_behind(const TaskPtr& task) {
   if (!is_held)
     return carry_out({.calls = started(), .is_together = true},
                      channel_.is_atomic ? Ending::Now : Ending::Behind);
-  const bool may_go_alone =
-      own_.worker().has_thread() && choose_route(Write, held_, settings).route != Route::TwoPhase;
+  const bool may_go_alone = own_.worker().has_thread() && is_bearable_alone(held_, settings);
   if (has_threads_ || may_go_alone) wake_at(Clock::now() + thresholds::linger_while_held);
 }
 

@@ -67,6 +67,7 @@ void JointWork::run_one(Flow flow, Access& access, std::span<const TaskPtr> task
   Operation operation(channel_, flow, access.request,
                       tasks.size() == 1 ? tasks[0]->outcome->failure : Failure());
   if (widest_sieve) operation.limit_sieving(*widest_sieve);
+  operation.take_from(access.prefetch.get());
   // A write to a page cache is itself no more than a copy.
   const bool may_stay_behind = flow == Write && ending != Ending::Now && !settings.is_local;
   std::shared_ptr<Promise> made;
@@ -79,20 +80,23 @@ void JointWork::run_one(Flow flow, Access& access, std::span<const TaskPtr> task
     if (route == Route::Direct && ending == Ending::Borrowed) {
       tasks[0]->widest_sieve = widest;
       is_lent = true;
+    } else if (route == Route::TwoPhase && flow == Read && ending == Ending::Borrowed &&
+               is_worth_prefetching(operation.overview(), settings)) {
+      access.prefetch = operation.prefetch(budget_of_aggregator());
+      tasks[0]->is_prefetched = true;
     } else if (route == Route::Direct && may_stay_behind) {
       copy_behind(access, tasks, widest);
     } else if (route == Route::TwoPhase && may_stay_behind && settings.is_coherent &&
                own_.worker().has_thread()) {
       if (!token_) token_ = channel_.group.agree({}, Highest{random_token() % far_bytes::zone_size}).value;
-      const int64_t share = divide_up(channel_.group.size(), settings.aggregators);
       const std::lock_guard guard(mutex_);
-      made->handover.emplace(channel_.storage, own_.worker(), ++*token_,
-                             std::min(budget(), INT64_MAX / share) * share);
+      made->handover.emplace(channel_.storage, own_.worker(), ++*token_, budget_of_aggregator());
     } else {
       operation.finish();
     }
     if (made && made->handover) operation.finish(&*made->handover);
   });
+  if (ending == Ending::Borrowed && tasks[0]->is_prefetched) return;
   if (is_lent) {
     tasks[0]->fails_for_all = channel_.group.size() > 1;
     own_.start(tasks[0], {});
@@ -117,10 +121,14 @@ int64_t JointWork::budget() const {
   return all - (all / thresholds::parts_of_budget_held);
 }
 
+int64_t JointWork::budget_of_aggregator() const {
+  const int64_t share = divide_up(channel_.group.size(), channel_.settings.aggregators);
+  return std::min(budget(), INT64_MAX / share) * share;
+}
+
 void JointWork::copy_behind(Access& access, std::span<const TaskPtr> tasks, int64_t widest_sieve) {
   const int64_t size = access.request.file().size();
-  const int64_t most =
-      std::clamp<int64_t>(budget() / 2, 1, std::max(channel_.settings.window, thresholds::least_unmerged));
+  const int64_t most = std::clamp<int64_t>(budget() / 2, 1, thresholds::largest_copy_behind);
   for (const TaskPtr& task : tasks) task->fails_for_all = channel_.group.size() > 1;
   for (int64_t begin = 0, end = 0; begin < size; begin = end) {
     end = begin + std::min(most, size - begin);

@@ -44,6 +44,7 @@ class JointWork {
   void copy_behind(Access& access, std::span<const TaskPtr> tasks, int64_t widest_sieve);
   std::shared_ptr<Promise> promise(const Overview& overview);
   [[nodiscard]] int64_t budget() const;
+  [[nodiscard]] int64_t budget_of_aggregator() const;
 
   Channel& channel_;
   OwnWork& own_;

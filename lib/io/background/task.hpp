@@ -54,7 +54,8 @@ struct Task {
   std::optional<int64_t> widest_sieve;
   /// Whether every rank must hear of a failure, and only this one has.
   bool fails_for_all = false;
-  bool is_held = false;  ///< A write behind that waits for others to be merged with.
+  bool is_prefetched = false;  ///< A split read that has begun with its aggregators' file calls alone.
+  bool is_held = false;        ///< A write behind that waits for others to be merged with.
 
   std::weak_ptr<Backlog> backlog;
   std::atomic<State> state = State::Released;

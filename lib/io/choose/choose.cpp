@@ -109,11 +109,23 @@ bool is_best_alone(Flow flow, const Overview& own, const Settings& settings) {
          direct_cost(flow, own, settings) <= thresholds::most_overhead_alone * contiguous;
 }
 
+bool is_worth_prefetching(const Overview& overview, const Settings& settings) {
+  return !settings.is_local && overview.seems_dense() &&
+         overview.bytes.value / overview.holders.value >= thresholds::least_unmerged;
+}
+
+bool is_bearable_alone(const Overview& held, const Settings& settings) {
+  const double contiguous = by_run(Write, {held.bytes.value, 1}, settings.storage);
+  return direct_cost(Write, held, settings) <= thresholds::most_overhead_behind * contiguous ||
+         choose_route(Write, held, settings).route != Route::TwoPhase;
+}
+
 bool is_worth_holding(const Overview& latest, const Overview& held, const Settings& settings) {
   if (latest.bytes.value == 0) return true;
   if (!held.seems_dense()) return latest.bytes.value / latest.runs.value < thresholds::least_unmerged;
+  const bool fills_a_round = held.bytes.value / settings.aggregators >= settings.least_round;
   return latest.bytes.value / latest.holders.value < thresholds::least_unmerged &&
-         held.bytes.value / settings.aggregators < settings.least_round;
+         (!fills_a_round || is_bearable_alone(held, settings));
 }
 
 Choice choose_route(Flow flow, const Overview& overview, const Settings& settings, bool is_atomic) {

@@ -31,6 +31,12 @@ double direct_cost(Flow flow, const Overview& overview, const Settings& settings
 /// Whether one rank's request is so large, and its runs so long, that other ranks could add little.
 bool is_best_alone(Flow flow, const Overview& own, const Settings& settings);
 
+/// Whether the aggregators of a split read fetch their domains in the background.
+bool is_worth_prefetching(const Overview& overview, const Settings& settings);
+
+/// Whether ranks may as well do writes that they hold by themselves, while the program computes.
+bool is_bearable_alone(const Overview& held, const Settings& settings);
+
 /// Whether a write behind waits to be merged with later ones. `held` includes the `latest`.
 bool is_worth_holding(const Overview& latest, const Overview& held, const Settings& settings);
 

@@ -142,6 +142,8 @@ inline constexpr int64_t widest_cold_sieve = 32 * kibi;
 
 /// What each rank may hold for writes in the background. The drop-in keeps to `budget`.
 inline constexpr int64_t behind_budget = 64 * mebi;
+/// Writing begins after this much is copied, since the worker may share the caller's core.
+inline constexpr int64_t largest_copy_behind = 8 * mebi;
 inline constexpr int64_t most_rounds_behind = 64;
 /// An aggregator that waits for its worker looks for orders this often.
 inline constexpr std::chrono::nanoseconds longest_pause_in_exchange = std::chrono::microseconds(200);
@@ -155,6 +157,8 @@ inline constexpr double most_runs_merged = 0.75;
 inline constexpr double least_in_background = 500e3;
 /// A nonblocking collective is done alone and at once if that costs at most this many contiguous accesses.
 inline constexpr double most_overhead_alone = 2;
+/// Held writes go alone, once no more come, if that costs at most this many.
+inline constexpr double most_overhead_behind = 4;
 /// A rank waits for the others to join in such a call for as long as it would take alone, or at least this.
 inline constexpr std::chrono::milliseconds least_local_patience{2};
 inline constexpr std::chrono::milliseconds least_remote_patience{100};

@@ -103,6 +103,29 @@ void Operation::finish(Handover* handover) {
   report_.bytes = request_.callers_bytes(moved_);
 }
 
+std::shared_ptr<Prefetch> Operation::prefetch(int64_t bytes) {
+  const Group& group = channel_.group;
+  const Settings& settings = channel_.settings;
+  prepare_to_exchange();
+  const Schedule schedule(settings, overview_,
+                          channel_.plan ? channel_.plan->nodes
+                                        : order_nodes(group, *settings.topology, overview_, request_.file()));
+  agree();
+  std::shared_ptr<Prefetch> prefetch;
+  const std::optional<int64_t> domain = schedule.domain_of(group.rank());
+  // The read can do without.
+  Failure().attempt([&] {
+    if (!domain) return;
+    std::vector<Range> ranges;
+    for (auto piece = schedule.piece_from(*domain, schedule.lower());
+         piece.round != no_round && piece.range.size() <= bytes;
+         piece = schedule.piece_from(*domain, piece.range.upper))
+      bytes -= ranges.emplace_back(piece.range).size();
+    prefetch = std::make_shared<Prefetch>(channel_.storage, ranges);
+  });
+  return prefetch;
+}
+
 void Operation::move_apart() {
   const bool has_gaps = overview_.has_gaps_in_a_request();
   report_.path = IoPath::Direct;
@@ -156,10 +179,15 @@ TwoPhase::Readiness Operation::set_up(std::optional<TwoPhase>& two_phase, const 
   const Schedule schedule(settings, overview_, plan->nodes);
   if (is_new) plan_exchange(*plan, group, *settings.topology, schedule, request_.file(), report_, failure_);
   failure_.attempt([&] {
-    two_phase.emplace(
-        Party{
-            channel_, flow_, schedule, plan, report_, failure_, {group, flow_, request_, report_, failure_}},
-        merged_manners(), shares_windows(flow_, overview_, settings), handover);
+    two_phase.emplace(Party{channel_,
+                            flow_,
+                            schedule,
+                            plan,
+                            report_,
+                            failure_,
+                            {group, flow_, request_, report_, failure_},
+                            prefetch_},
+                      merged_manners(), shares_windows(flow_, overview_, settings), handover);
   });
   const TwoPhase::Readiness readiness = agree(two_phase ? two_phase->readiness() : TwoPhase::Readiness());
   if (readiness.has_room.value && &settings == &channel_.settings) channel_.plan = std::move(plan);

@@ -18,12 +18,19 @@ class Operation {
   /// In place of what the settings allow.
   void limit_sieving(int64_t widest) { widest_sieve_ = widest; }
 
+  /// For a two-phase read.
+  void take_from(Prefetch* prefetch) { prefetch_ = prefetch; }
+
   void run(Scope scope);
   /// A collective call in two steps. After a survey that finds the direct route, ranks may go on as they
   /// like.
   Route survey();
   /// With a `handover`, aggregators may still be writing afterwards.
   void finish(Handover* handover = nullptr);
+
+  /// Collective, in place of `finish` for a two-phase read: starts fetching up to `bytes` of this rank's
+  /// domain.
+  [[nodiscard]] std::shared_ptr<Prefetch> prefetch(int64_t bytes);
 
   [[nodiscard]] const Overview& overview() const { return overview_; }
   [[nodiscard]] const IoReport& report() const { return report_; }
@@ -52,6 +59,7 @@ class Operation {
   SortedRequest& request_;
   Failure failure_;
   std::optional<int64_t> widest_sieve_;
+  Prefetch* prefetch_ = nullptr;
   Route route_ = Route::Direct;
   IoReport report_;
   int64_t moved_ = 0;

@@ -35,7 +35,7 @@ int64_t WindowReader::read_by_sieve(std::span<const Share> shares, const Hull& h
   const Range range{goes_on ? sieved_until_ : hull.range.lower, hull.range.upper};
   sieved_until_ = range.upper;
   std::byte* const window = window_.make_room(range.size());
-  const int64_t end = range.lower + storage_.read(range.lower, window, range.size(), report_);
+  const int64_t end = range.lower + read(range, window);
   const Stopwatch watch(report_.copy_seconds);
   for (const Share& share : shares) share.stretch.below(end).gather(window, range.lower, share.packed);
   return end < range.upper ? end : INT64_MAX;
@@ -50,8 +50,7 @@ std::optional<int64_t> WindowReader::read_by_run(std::span<const Share> shares, 
     coming.end = std::max(coming.end, read_until_);
     share.for_each_run([&](int64_t offset, std::byte* data, int64_t length) {
       if (offset >= end || (is_cold_ && stops_if_cold)) return;
-      if (const int64_t held = storage_.read(offset, data, length, report_); held < length)
-        end = offset + held;
+      if (const int64_t held = read({offset, offset + length}, data); held < length) end = offset + held;
       coming.begin += length;
       const Clock::time_point after = Clock::now();
       if (!seems_cold({length, 1}, after - std::exchange(before, after), settings_)) return;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "background/prefetch.hpp"
 #include "channel.hpp"
 #include "coverage.hpp"
 #include "read_ahead.hpp"
@@ -10,12 +11,17 @@ namespace typeflat::detail {
 /// Reads a window's worth of shares in the cheapest way.
 class WindowReader {
  public:
-  WindowReader(Channel& channel, IoReport& report)
-      : storage_(channel.storage), settings_(channel.settings), report_(report) {}
+  WindowReader(Channel& channel, IoReport& report, Prefetch* prefetch = nullptr)
+      : storage_(channel.storage), settings_(channel.settings), report_(report), prefetch_(prefetch) {}
 
   /// Returns the offset at which the file was found to end, or `INT64_MAX`, and shortens the shares to that.
   /// A lone share's pattern will be read up to position `read_until`.
   int64_t read(std::span<Share> shares, int64_t read_until = 0);
+  /// Returns the bytes read, which are fewer only at the end of the file.
+  int64_t read(Range range, std::byte* data) {
+    if (prefetch_ != nullptr && prefetch_->take(range, data, report_)) return range.size();
+    return storage_.read(range.lower, data, range.size(), report_);
+  }
 
  private:
   int64_t read_cluster(std::span<const Share> shares, const Hull& hull);
@@ -26,6 +32,7 @@ class WindowReader {
   Storage& storage_;
   const Settings& settings_;
   IoReport& report_;
+  Prefetch* prefetch_;
   SpareBuffer window_;
   ReadAhead read_ahead_{storage_.driver()};
   int64_t read_until_ = 0;

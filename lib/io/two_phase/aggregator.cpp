@@ -22,7 +22,7 @@ Aggregator::Aggregator(Party& party, const Manners& manners, bool shares_windows
       shares_windows_(shares_windows),
       streams_(streams_of(party.schedule, party.plan->duties.served)),
       round_(next_round(streams_)),
-      reader_(party.channel, party.report) {
+      reader_(party.channel, party.report, party.prefetch) {
   const Schedule& schedule = party.schedule;
   Sizes sizes = measure();
   if (shares_windows)
@@ -225,8 +225,7 @@ void Aggregator::read_windows(Slot& slot) {
     for (const Portion& portion : piece)
       slot.orders.add(*portion.source, portion.share.stretch, offset - range.lower);
     party_.failure.attempt([&] {
-      const int64_t held = party_.channel.storage.read(range.lower, scribe_->room.data.get() + offset,
-                                                       range.size(), party_.report);
+      const int64_t held = reader_.read(range, scribe_->room.data.get() + offset);
       if (held < range.size()) end_of_file = std::min(end_of_file, range.lower + held);
     });
     offset += range.size();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "background/prefetch.hpp"
 #include "client.hpp"
 #include "operation/channel.hpp"
 
@@ -14,6 +15,7 @@ struct Party {
   IoReport& report;
   Failure& failure;
   Client client;
+  Prefetch* prefetch = nullptr;
 
   [[nodiscard]] const Group& group() const { return channel.group; }
   void count_message(int64_t size) {

@@ -1,0 +1,2 @@
+add_executable(typeflat_background main.cpp)
+target_link_libraries(typeflat_background PRIVATE bench_support)
