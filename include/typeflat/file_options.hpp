@@ -20,6 +20,7 @@ struct FileOptions {
   std::optional<bool> local{};
   std::optional<bool> coherent{};
   std::optional<int> ranks_per_node{};
+  std::optional<std::int64_t> behind_budget{};
 
   /// Owns an `MPI_Info`, and frees it unless MPI is already finalised.
   class Info {

@@ -29,6 +29,7 @@ FileOptions::Info::Info(const FileOptions& options) : Info() {
   set_choice("typeflat_local", options.local);
   set_choice("typeflat_coherent", options.coherent);
   set_number("typeflat_ranks_per_node", options.ranks_per_node);
+  set_number("typeflat_behind_budget", options.behind_budget);
 }
 
 FileOptions::Info::~Info() {

@@ -167,8 +167,9 @@ Choice choose_route(Flow flow, const Overview& overview, const Settings& setting
   const double steps = thresholds::steps_of_two_phase * static_cast<double>(std::bit_width(as_size(ranks)));
   const double messages = (steps * waiters) + real(overview.holders.value);
   // Long runs are read straight into the caller's memory, and a window adds a copy.
+  const double copying_a_run = real(bytes / overview.runs.value) * settings.storage.byte[Read];
   const bool is_sieved_anyway =
-      overview.has_gaps_in_a_request() && overview.bytes.value / overview.runs.value < thresholds::page_size;
+      overview.has_gaps_in_a_request() && copying_a_run < settings.storage.call[Read];
   const double sharing = real(bytes) * (is_sieved_anyway ? thresholds::shared_window_byte : network.byte);
   const double two_phase = merged_cost(flow, overview, aggregators, settings) +
                            (is_shared ? sharing : moving) + (messages * network.message);
