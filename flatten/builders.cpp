@@ -29,10 +29,6 @@ NodePtr make_block(int64_t length, const LayoutData& type) {
   return make_repeat(length, type.extent, type.typed.node);
 }
 
-bool is_dense(const LayoutData& type) {
-  return type.size > 0 && type.typed.node->is_run() && type.extent == type.size;
-}
-
 void require_same_size(const char* name, int64_t size, Indices displacements) {
   if (checked_list_size(size) != displacements.size()) {
     fail(ErrorClass::Arg, name, " has ", size, " entries but displacements has ", displacements.size());
@@ -88,7 +84,7 @@ Layout list_of_runs(LengthAt length_at, Indices displacements, int64_t unit, con
 
 Layout even_blocks(int64_t length, Indices displacements, int64_t unit, const LayoutData& type) {
   if (require_count("block_length", length) == 0) return {};
-  if (is_dense(type)) return list_of_runs([=](int64_t) { return length; }, displacements, unit, type);
+  if (type.is_dense()) return list_of_runs([=](int64_t) { return length; }, displacements, unit, type);
   Markers markers;
   Array<int64_t> offsets(checked_list_size(displacements.size()));
   for (int64_t i = 0; i < offsets.size(); ++i) offsets[i] = multiply(displacements[i], unit);
@@ -103,7 +99,7 @@ Layout even_blocks(int64_t length, Indices displacements, int64_t unit, const La
 Layout uneven_blocks(Indices block_lengths, Indices displacements, int64_t unit, const LayoutData& type) {
   require_same_size("block_lengths", block_lengths.size(), displacements);
   const auto length_at = [=](int64_t i) { return length_in(block_lengths, i); };
-  if (is_dense(type)) return list_of_runs(length_at, displacements, unit, type);
+  if (type.is_dense()) return list_of_runs(length_at, displacements, unit, type);
   int64_t even = 0;
   while (even < block_lengths.size() && length_at(even) == block_lengths[0]) ++even;
   if (even > 0 && even == block_lengths.size())

@@ -76,6 +76,8 @@ struct LayoutData {
   std::string name;
   DerivedCache derived;
 
+  /// Whether any number of instances are one run of one element type.
+  [[nodiscard]] bool is_dense() const { return size > 0 && typed.node->is_run() && extent == size; }
   /// The byte form of `count` instances.
   [[nodiscard]] Placed instances(int64_t count) const;
   /// The size of `count` instances, after checking that it and their offsets fit in 64 bits.

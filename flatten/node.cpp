@@ -70,8 +70,16 @@ bool same_shape(const Node& a, const Node& b, Typing typing, int& budget) {
 }  // namespace
 
 int64_t index_in(const int64_t* ends, int64_t count, int64_t position) {
-  const double fraction = static_cast<double>(position) / static_cast<double>(ends[count - 1]);
-  int64_t low = std::min(static_cast<int64_t>(fraction * static_cast<double>(count)), count - 1);
+  // From here on, a guess is off by several cache lines, and each correction leaves the root of its error.
+  constexpr int64_t long_list = 4096;
+  if (position >= ends[count - 1]) return count;
+  const double slope = static_cast<double>(count) / static_cast<double>(ends[count - 1]);
+  const auto entries_in = [=](int64_t bytes) {
+    return static_cast<int64_t>(static_cast<double>(bytes) * slope);
+  };
+  int64_t low = std::min(entries_in(position), count - 1);
+  for (int left = count >= long_list ? 2 : 0; left > 0; --left)
+    low = std::clamp<int64_t>(low + entries_in(position - ends[low]), 0, count - 1);
   int64_t high = low;
   for (int64_t step = 4; low > 0 && ends[low - 1] > position; step *= 4)
     high = std::exchange(low, std::max<int64_t>(low - step, 0));

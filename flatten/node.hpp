@@ -23,8 +23,8 @@ enum class Typing : std::uint8_t { Typed, Bytes };
 /// Bounds every recursion over nodes. The normaliser keeps real trees far shallower.
 inline constexpr int max_depth = 512;
 
-/// The first of `count` rising `ends` that lies beyond `position`. It gallops from a linear guess, since a
-/// binary search of a long list misses the cache at every step.
+/// The first of `count` rising `ends` that lies beyond `position`, none of which is negative. It gallops from
+/// a linear guess, since a binary search of a long list misses the cache at every step.
 int64_t index_in(const int64_t* ends, int64_t count, int64_t position);
 
 struct Node;

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "radix_sort.hpp"
 #include "segments.hpp"
 #include "typeflat/layout.hpp"
 
@@ -52,7 +53,7 @@ bool overlaps(const Node& node) {
   Array<Segment> segments(node.segments);
   int64_t position = 0;
   next_segments(node, 0, position, {segments.data(), as_size(node.segments)});
-  std::ranges::sort(segments, {}, &Segment::offset);
+  radix_sort(segments, [lower = node.lower](const Segment& run) { return as_size(run.offset - lower); });
   const auto collide = [](const Segment& a, const Segment& b) { return a.offset + a.length > b.offset; };
   return std::ranges::adjacent_find(segments, collide) != segments.end();
 }

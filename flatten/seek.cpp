@@ -37,9 +37,8 @@ int64_t position_at(const Placed& pattern, int64_t offset) {
   int64_t position = 0;
   int64_t size = pattern.size();
   for (const Node* node = pattern.node.get(); node != nullptr && !node->is_run();) {
-    const int64_t i = node->kind == Kind::Repeat
-                          ? std::min(offset / node->stride, node->count - 1)
-                          : std::ranges::upper_bound(node->offsets, offset) - node->offsets.begin() - 1;
+    const int64_t i = node->kind == Kind::Repeat ? std::min(offset / node->stride, node->count - 1)
+                                                 : index_in(node->offsets.data(), node->count, offset) - 1;
     offset -= node->offset_of(i);
     position += node->position_of(i);
     size = node->size_of(i);

@@ -1,12 +1,15 @@
 #include "sorted.hpp"
 
 #include "normalise.hpp"
+#include "radix_sort.hpp"
 #include "seek.hpp"
 #include "segments.hpp"
+#include "sorted_cells.hpp"
 
 namespace typeflat::detail {
 
 std::unique_ptr<Sorted> sort_request(const Node& request) {
+  if (auto cells = sort_cells(request)) return cells;
   struct Run {
     int64_t offset;
     int64_t length;
@@ -19,8 +22,7 @@ std::unique_ptr<Sorted> sort_request(const Node& request) {
       runs[filled++] = {offset, length, std::exchange(position, position + length)};
     }
   }
-  // A merge sort, since requests tend to be sorted in stretches.
-  std::ranges::stable_sort(runs, {}, &Run::offset);
+  radix_sort(runs, [lower = request.lower](const Run& run) { return as_size(run.offset - lower); });
 
   auto sorted = std::make_unique<Sorted>();
   int64_t covered = request.lower;

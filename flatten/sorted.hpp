@@ -16,8 +16,13 @@ struct Sorted : Derived {
 
   NodePtr file;                    ///< Each selected byte once, from the request's lowest offset.
   std::optional<int64_t> overlap;  ///< An offset that is selected twice, from the request's first byte.
-  Layout permutation;              ///< Without an overlap: the request's positions in the order of `file`.
-  Array<Run> runs;                 ///< With one: by rising place.
+  Array<Run> runs;                 ///< With an overlap: by rising place.
+
+  /// Without one: the request's positions in the order of `file`. A list of small cells of one size has their
+  /// indices instead.
+  Layout permutation;
+  Array<std::uint32_t> cells;
+  int64_t cell_size = 0;
 };
 
 std::unique_ptr<Sorted> sort_request(const Node& request);

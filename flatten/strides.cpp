@@ -16,6 +16,8 @@ class Search {
     int64_t witness = anchor;  // An entry that refuted one period tends to refute the next at once.
     int64_t budget = 4 * count_;
     for (int64_t period = 1; period <= count_ / 2 && budget > 0; ++period) {
+      period = next_candidate(anchor, period);
+      if (period > count_ / 2) break;
       const int64_t stride = distance(anchor, period);
       const int64_t late = std::max(anchor, count_ - 2 - period);
       const int64_t probe = witness < late ? witness : (anchor + late) / 2;
@@ -42,6 +44,8 @@ class Search {
     int64_t covered = 0;
     int64_t taken = 0;
     for (int64_t probe = 0; probe + 1 < count_; probe += shortest_stretch / 2) {
+      const int64_t passed_over = probe - shortest_stretch - covered;
+      if (passed_over > count_ / 4) return {};
       const int64_t stride = distance(probe, 1);
       const int64_t last = first_mismatch(probe, 1, stride);
       int64_t first = probe;
@@ -64,6 +68,14 @@ class Search {
   [[nodiscard]] int64_t distance(int64_t i, int64_t period) const {
     return static_cast<int64_t>(static_cast<std::uint64_t>(offsets_[i + period]) -
                                 static_cast<std::uint64_t>(offsets_[i]));
+  }
+
+  /// The first period from `period` on that takes the anchor as far as the last entry that it must explain.
+  /// An irregular list spends its time here.
+  [[nodiscard]] int64_t next_candidate(int64_t anchor, int64_t period) const {
+    const int64_t last = std::min(count_ / 2, count_ - 2 - anchor);
+    while (period <= last && distance(anchor, period) != distance(count_ - 2 - period, period)) ++period;
+    return period;
   }
 
   [[nodiscard]] bool recurs(int64_t i, int64_t period, int64_t stride) const {

@@ -175,6 +175,12 @@ class Author {
     part_.is_routable = true;
   }
 
+  void kept_particles() {
+    particles();
+    std::get<Scatter>(part_.steps.back()).kept = std::make_shared<Prepared>();
+    part_.is_second = true;
+  }
+
   /// A site holds an SU(3) matrix of floats for each direction.
   void lattice4d() {
     MPI_Datatype site = host_.make(MPI_Type_contiguous, 72, MPI_FLOAT);
@@ -344,6 +350,7 @@ constexpr auto entries = std::to_array<Entry>({
     {"later", "nonblocking_blocks3d", &Author::nonblocking_blocks3d, "blocks3d by a nonblocking call"},
     {"later", "nonblocking_small", &Author::nonblocking_small, "about 50 small arrays by nonblocking calls"},
     {"later", "particles", &Author::particles, "6 fields of a million particles a rank, by shuffled id"},
+    {"later", "kept_particles", &Author::kept_particles, "their second file, with the list kept"},
     {"extra", "lattice4d", &Author::lattice4d, "a 4-d lattice in blocks"},
     {"extra", "climate_map", &Author::climate_map, "variables that share an unordered map like E3SM's"},
     {"extra", "flash", &Author::flash, "a FLASH checkpoint, from blocks with ghost cells"},

@@ -100,7 +100,9 @@ class ThroughRouting : public ThroughMpi {
 
   using ThroughMpi::play;
   void play(const Scatter& scatter, std::byte* memory) override {
-    Routing routing(scatter.map, scatter.variable_size / 8);
+    const auto prepared = scatter.prepared();
+    Routing& routing = prepared->routing ? *prepared->routing
+                                         : prepared->routing.emplace(scatter.map, scatter.variable_size / 8);
     std::vector<double> block(at(routing.block().length));
     for (int variable = 0; variable < scatter.variables; ++variable) {
       double* const own =
@@ -148,7 +150,9 @@ class ThroughFile : public OpenFile {
  private:
   template <class Piece>
   static std::vector<Piece> pieces_of(const Scatter& scatter, std::byte* memory) {
-    const Layout request = from_segments(scatter.map);
+    const auto prepared = scatter.prepared();
+    const Layout request =
+        prepared->request ? *prepared->request : prepared->request.emplace(from_segments(scatter.map));
     std::vector<Piece> pieces;
     pieces.reserve(at(scatter.variables));
     for (int64_t i = 0; i < scatter.variables; ++i) {

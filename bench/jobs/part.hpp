@@ -1,8 +1,9 @@
 #pragma once
 
+#include <optional>
 #include <variant>
 
-#include "measure.hpp"
+#include "routing.hpp"
 
 // A job as data, which every method plays and the checks read.
 namespace typeflat::bench::jobs {
@@ -24,6 +25,12 @@ struct Transfer {
   MPI_Datatype type;
 };
 
+/// What a method derives from a map, and may keep for the next file.
+struct Prepared {
+  std::optional<Routing> routing;
+  std::optional<Layout> request;
+};
+
 /// Variables that follow each other in memory and in the file, and share a map in no order. Each method moves
 /// them as it best can.
 struct Scatter {
@@ -32,6 +39,11 @@ struct Scatter {
   int variables;
   int64_t variable_size;
   int64_t memory_offset;
+  std::shared_ptr<Prepared> kept{};
+
+  [[nodiscard]] std::shared_ptr<Prepared> prepared() const {
+    return kept ? kept : std::make_shared<Prepared>();
+  }
 };
 
 using Step = std::variant<View, Transfer, Scatter>;
@@ -46,6 +58,7 @@ struct Part {
   bool is_uncached = false;   ///< Always read from storage.
   bool is_sparse = false;     ///< Too large to fill, or to check whole.
   bool is_routable = false;   ///< Only Scatters, whose maps deal out all elements singly.
+  bool is_second = false;     ///< Played once before it is timed, with other files if it writes.
 };
 
 /// Where the data of one step lies.

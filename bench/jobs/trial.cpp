@@ -86,6 +86,7 @@ Outcome Trial::run(const Method& method, bool measures_memory) {
     // New types, which no method has cached.
     HostTypes host;
     const Part part = job_.part(host, role(direction));
+    if (part.is_second) rehearse(part, method, direction, paths);
     if (direction == Direction::Write || is_uncached_) warm_free_pages(written_);
     double seconds = 0;
     const auto timed = [&] { seconds = time_collective([&] { play(part, method, direction, paths); }); };
@@ -123,6 +124,22 @@ void Trial::play(const Part& part, const Method& method, Direction direction, co
     file->close();
     memory += part.memory_size;
   }
+}
+
+void Trial::rehearse(const Part& part, const Method& method, Direction direction, const Paths& paths) {
+  if (direction == Direction::Read) {
+    play(part, method, direction, paths);
+    std::ranges::fill(found_, std::byte{});
+    if (!is_uncached_) return;
+    for (const std::string& path : paths) Descriptor(path, O_RDWR).drop_from_cache();
+    return;
+  }
+  Paths others(paths.size());
+  std::ranges::generate(others, [&] { return folder_.new_path(); });
+  play(part, method, direction, others);
+  MPI_Barrier(MPI_COMM_WORLD);
+  if (world_rank() != 0) return;
+  for (const std::string& path : others) unlink(path.c_str());
 }
 
 bool Trial::holds_the_job(const std::string& path, int file, const Method& method) const {

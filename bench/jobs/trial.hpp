@@ -38,6 +38,8 @@ class Trial {
  private:
   using Paths = std::vector<std::string>;
 
+  /// Plays a job once, so that its method has prepared what it may keep.
+  void rehearse(const Part& part, const Method& method, Direction direction, const Paths& paths);
   void play(const Part& part, const Method& method, Direction direction, const Paths& paths);
   [[nodiscard]] bool holds_the_job(const std::string& path, int file, const Method& method) const;
 

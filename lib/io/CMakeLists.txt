@@ -6,7 +6,7 @@ typeflat_layer(io
     choose/choose.cpp choose/settings.cpp
     driver/descriptor.cpp driver/file_system.cpp driver/host_driver.cpp driver/host_file.cpp driver/lazy_driver.cpp
     driver/locks.cpp driver/mapped_write.cpp driver/storage.cpp driver/system.cpp driver/writers.cpp
-    memory/converting.cpp memory/request.cpp memory/reordering.cpp
+    memory/converting.cpp memory/request.cpp memory/reordering.cpp memory/shuffled.cpp
     operation/coverage.cpp operation/direct.cpp operation/gather.cpp
     operation/operation.cpp operation/read_ahead.cpp
     operation/window_reader.cpp operation/window_writer.cpp

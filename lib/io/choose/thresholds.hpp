@@ -129,7 +129,7 @@ inline constexpr int64_t most_columns_staged = 32;
 
 /// Runs that are further apart than this are merged as lists, and closer ones by marking their bytes.
 inline constexpr int64_t least_stride_listed = 512;
-inline constexpr int64_t bytes_marked_at_once = 16 * kibi;
+inline constexpr int64_t bytes_marked_at_once = 64 * kibi;
 
 /// Reads that take this many times their usual time, and this much more, came from a disk. The next runs are
 /// then asked for ahead.

@@ -7,6 +7,12 @@
 
 namespace typeflat::detail {
 
+/// Equal parts of a Memory that lie `stride` bytes apart.
+struct SpacedCells {
+  std::byte* first;
+  int64_t stride;
+};
+
 /// The caller's side of a request, as the bytes that the file holds, in the file's order. However large it
 /// is, it needs no buffer of its size.
 class Memory {
@@ -29,6 +35,8 @@ class Memory {
 
   /// Null unless the copy engine alone does the copying.
   [[nodiscard]] virtual const TypedBuffer* typed() const { return nullptr; }
+  /// Where each `size` positions lie, if they can be reached that simply.
+  [[nodiscard]] virtual std::optional<SpacedCells> as_cells(int64_t /*size*/) const { return std::nullopt; }
   /// Null unless all positions lie side by side, so that they need no copying.
   [[nodiscard]] std::byte* in_place() const {
     const TypedBuffer* const buffer = typed();
@@ -53,6 +61,7 @@ class HostMemory final : public Memory {
   }
   void copy_each(Flow flow, std::byte* packed, std::span<const Segment> ranges) override;
   [[nodiscard]] const TypedBuffer* typed() const override { return &buffer_; }
+  [[nodiscard]] std::optional<SpacedCells> as_cells(int64_t size) const override;
 
  private:
   Instances data_;  ///< Keeps the plans alive, should another thread free the datatype.
@@ -64,6 +73,8 @@ std::unique_ptr<Memory> converting(Flow flow, const Instances& data);
 
 /// `memory` in the order of a request that `sorted`, which must outlive it, was made from.
 std::unique_ptr<Memory> reordered(std::unique_ptr<Memory> memory, const Sorted& sorted);
+/// The same for a list of cells.
+std::unique_ptr<Memory> shuffled(std::unique_ptr<Memory> memory, const Sorted& sorted);
 
 struct MemoryPart {
   std::unique_ptr<Memory> memory;

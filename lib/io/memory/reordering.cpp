@@ -98,6 +98,7 @@ void HostMemory::copy_each(Flow flow, std::byte* packed, std::span<const Segment
 
 std::unique_ptr<Memory> reordered(std::unique_ptr<Memory> memory, const Sorted& sorted) {
   if (sorted.overlap) return std::make_unique<Repeated>(std::move(memory), sorted);
+  if (!sorted.cells.empty()) return shuffled(std::move(memory), sorted);
   if (const std::byte* const run = memory->in_place())
     return std::make_unique<HostMemory>(Instances{sorted.permutation, run, 1});
   return std::make_unique<Permuted>(std::move(memory), sorted);

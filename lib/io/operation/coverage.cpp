@@ -40,10 +40,10 @@ void cover_by_marks(std::span<const Share> shares, const Hull& hull, Joiner& joi
     all.fill(std::byte{1});
     return all;
   }();
-  alignas(64) Marks marks;
+  Array<std::byte> marks(std::min(std::ssize(ones), hull.range.size()));
   std::vector<Share> rest(shares.begin(), shares.end());
   for (int64_t lower = hull.range.lower, size = 0; lower < hull.range.upper; lower += size) {
-    size = std::min(std::ssize(marks), hull.range.upper - lower);
+    size = std::min(marks.size(), hull.range.upper - lower);
     std::memset(marks.data(), 0, as_size(size));
     for (Share& share : rest)
       share.stretch.take_below(lower + size).scatter(ones.data(), marks.data(), lower);
@@ -67,6 +67,7 @@ int64_t first_large_gap(std::span<const Share> shares, Range range, int64_t gap)
     held = range.upper;
     for (const Share& share : shares) {
       if (const Stretch rest = share.stretch.from(probe); !rest.empty()) held = std::min(held, rest.lower());
+      if (held - probe < gap) break;
     }
     if (held - probe >= gap) return probe;
   }
