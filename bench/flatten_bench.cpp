@@ -76,6 +76,25 @@ void listing(Figures& figures, int64_t rows) {
                   }}});
 }
 
+/// A struct whose fields all refer to one type.
+void wide_struct(Figures& figures) {
+  constexpr int n = 200000;
+  Random random(n);
+  HostTypes host;
+  const std::vector children(n, host.make(MPI_Type_create_struct, 2, Ints{1, 1}, HostTypes::Addresses{0, 12},
+                                          std::vector{MPI_DOUBLE, MPI_INT}));
+  Ints lengths;
+  HostTypes::Addresses starts;
+  for (int64_t i = 0; i < n; ++i) {
+    lengths.push_back(static_cast<int>(random.between(1, 3)));
+    starts.push_back((128 * i) + (16 * random.between(0, 4)));
+  }
+  MPI_Datatype type = host.make(MPI_Type_create_struct, n, lengths, starts, children);
+  figures["memory"] = added_memory([&] { figures["seconds"] = time_collective([&] { flatten(type); }); });
+  require(flatten(type).true_upper_bound() == starts.back() + (int64_t{16} * lengths.back()),
+          "a wide struct");
+}
+
 void cache_hit(Figures& figures) {
   HostTypes host;
   MPI_Datatype type = host.make(MPI_Type_vector, 10, 1, 2, MPI_INT);
@@ -89,6 +108,7 @@ void cache_hit(Figures& figures) {
 void add_flatten_cases() {
   add_case("flatten/trillion", trillion_blocks);
   add_case("flatten/cache_hit", cache_hit);
+  add_case("flatten/wide_struct", wide_struct);
   for (const std::string kind : {"sorted", "unsorted", "ragged", "strided"}) {
     for (const int n : {1000000, 10000000}) {
       add_case("flatten/list/" + kind + '/' + std::to_string(n),

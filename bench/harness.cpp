@@ -85,6 +85,7 @@ int main(int argc, char** argv) {
       add_flatten_cases();
       add_selection_cases();
       add_interface_cases();
+      add_lifetime_cases();
       add_growth_cases();
       add_builder_cases();
       add_geometry_cases();

@@ -50,6 +50,7 @@ void add_operation_cases();
 void add_flatten_cases();
 void add_selection_cases();
 void add_interface_cases();
+void add_lifetime_cases();
 void add_growth_cases();
 void add_builder_cases();
 void add_geometry_cases();

@@ -1,26 +1,10 @@
 #include "measure.hpp"
 
-#include <malloc.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <fstream>
 
 namespace typeflat::bench {
-namespace {
-
-double status_bytes(const std::string& field) {
-  std::ifstream status("/proc/self/status");
-  std::string word;
-  while (status >> word && word != field) {
-  }
-  double kibibytes = 0;
-  status >> kibibytes;
-  return kibibytes * kib;
-}
-
-}  // namespace
 
 void require(bool condition, std::string_view what) {
   if (!condition) throw std::runtime_error("wrong result: " + std::string(what));
@@ -48,14 +32,6 @@ int nearest_side(int64_t size, int64_t item_size, int dimensions) {
 double median(std::vector<double> values) {
   std::ranges::sort(values);
   return values[values.size() / 2];
-}
-
-double added_memory(const std::function<void()>& action) {
-  malloc_trim(0);
-  std::ofstream("/proc/self/clear_refs") << "5";  // Resets the peak.
-  const double before = status_bytes("VmHWM:");
-  action();
-  return status_bytes("VmHWM:") - before;
 }
 
 std::string host_name() {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "host_types.hpp"
+#include "memory.hpp"
 
 // What all benchmark programs measure with.
 namespace typeflat::bench {
@@ -27,9 +28,6 @@ double time_collective(const std::function<void()>& action);
 int nearest_side(int64_t size, int64_t item_size, int dimensions);
 
 double median(std::vector<double> values);
-
-/// The peak resident memory that `action` adds, in bytes.
-double added_memory(const std::function<void()>& action);
 
 /// The MPI and its version.
 std::string host_name();

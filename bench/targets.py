@@ -107,6 +107,8 @@ def copy_targets(cases: list[Case]) -> Iterator[Target]:
     yield Target("10^12 blocks: µs", figures(1e6, "seconds", "flatten", "trillion"), max, "<=", 20)
     yield Target("  bytes", figures(1, "heap", "flatten", "trillion"), max, "<=", 4096)
     yield Target("index lists: most ns an entry", figures(1e9, "per_entry", "flatten", "list"), max, "<=", 10)
+    wide = figures(1e-6, "memory", "flatten", "wide_struct")
+    yield Target("a struct of 200,000 fields: added MB", wide, max, "<=", 40)
     rates = [
         c.best("segments") / c.best(way) / 1e6
         for c in named(cases, "flatten", "segments")
@@ -145,6 +147,9 @@ def way_targets(cases: list[Case]) -> Iterator[Target]:
         costs = [run["drop_in"] / run["host"] for run in runs]
         yield Target(f"a type used once, {label}: mean time over the host", costs, mean, "<=", 1)
         yield Target("  most", costs, max, "<=", 1)
+    lives = [run for c in named(cases, "life") if int(c.name[-1]) <= 8 for run in c.runs]
+    costs = [run["drop_in"] / run["host"] for run in lives]
+    yield Target("a type packed up to 8 times: most time over the host", costs, max, "<=", 1.5)
     for kind in ("contiguous", "contiguous_all"):
         for d in TRANSFERS:
             runs = [run for c in named(cases, "calls", kind, 64) for run in c.runs]

@@ -1,5 +1,5 @@
 typeflat_layer(mpi
-  SOURCES decode.cpp encode.cpp file_view.cpp flatten.cpp grid.cpp host.cpp layout_attribute.cpp
+  SOURCES contents.cpp decode.cpp encode.cpp file_view.cpp flatten.cpp grid.cpp host.cpp layout_attribute.cpp
     file_options.cpp named_types.cpp signature_types.cpp
     spare_buffers.cpp stage.cpp view.cpp
   USES typeflat_copy MPI::MPI_C)

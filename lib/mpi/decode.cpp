@@ -1,7 +1,9 @@
 #include "decode.hpp"
 
+#include <limits>
 #include <unordered_map>
 
+#include "contents.hpp"
 #include "element_traits.hpp"
 #include "layout_data.hpp"
 #include "named_types.hpp"
@@ -16,26 +18,14 @@ namespace {
 /// A constructor's arguments, to be taken in the order of its signature.
 class Arguments {
  public:
-  Arguments(MPI_Datatype type, const Envelope& sizes)
+  Arguments(MPI_Datatype type, const Envelope& sizes, std::vector<Datatype>& owned)
       : envelope(sizes),
-        types(envelope.types),
-        integers_(envelope.integers),
-        addresses_(envelope.addresses),
-        large_counts_(envelope.large_counts) {
-    if (envelope.combiner == MPI_COMBINER_NAMED) return;
-#if MPI_VERSION >= 4
-    check(MPI_Type_get_contents_c(type, envelope.integers, envelope.addresses, envelope.large_counts,
-                                  envelope.types, integers_.values.data(), addresses_.values.data(),
-                                  large_counts_.values.data(), types.data()),
-          "MPI_Type_get_contents_c");
-#else
-    check(MPI_Type_get_contents(type, static_cast<int>(envelope.integers),
-                                static_cast<int>(envelope.addresses), static_cast<int>(envelope.types),
-                                integers_.values.data(), addresses_.values.data(), types.data()),
-          "MPI_Type_get_contents");
-#endif
-  }
+        contents_(type, sizes, owned),
+        integers_{contents_.integers},
+        addresses_{contents_.addresses},
+        large_counts_{contents_.large_counts} {}
 
+  [[nodiscard]] const Array<MPI_Datatype>& types() const { return contents_.types; }
   Indices integers(int64_t n) { return integers_.take(n); }
   /// The large-count constructors keep both of these kinds in one array.
   Indices counts(int64_t n) { return envelope.large_counts > 0 ? large_counts_.take(n) : integers_.take(n); }
@@ -48,23 +38,22 @@ class Arguments {
   Order order() { return integer() == MPI_ORDER_C ? Order::C : Order::Fortran; }
 
   Envelope envelope;
-  Array<MPI_Datatype> types;
 
  private:
-  template <class T>
   struct Queue {
-    explicit Queue(int64_t size) : values(size) {}
+    Indices values;
+    int64_t taken = 0;
+
     Indices take(int64_t n) {
       if (n < 0 || n > values.size() - taken)
         fail(ErrorClass::Type, "MPI_Type_get_contents returned too few arguments");
-      return Indices(values).part(std::exchange(taken, taken + n), n);
+      return values.part(std::exchange(taken, taken + n), n);
     }
-    Array<T> values;
-    int64_t taken = 0;
   };
-  Queue<int> integers_;
-  Queue<MPI_Aint> addresses_;
-  Queue<MPI_Count> large_counts_;
+  Contents contents_;
+  Queue integers_;
+  Queue addresses_;
+  Queue large_counts_;
 };
 
 Layout build_darray(Arguments& in, const Layout& type) {
@@ -165,54 +154,129 @@ Layout in_external32(const Layout& layout, const Envelope& envelope) {
   return make_layout(pattern, data.markers, {}, Padding::None);
 }
 
-}  // namespace
+/// Whether two Layouts can stand for each other inside a third.
+bool are_alike(const LayoutData& a, const LayoutData& b) {
+  const auto outline = [](const LayoutData& data) {
+    return std::tie(data.size, data.lower, data.extent, data.typed.offset, data.markers.lower,
+                    data.markers.upper);
+  };
+  return outline(a) == outline(b) && (a.size == 0 || same_shape(*a.typed.node, *b.typed.node, Typing::Typed));
+}
 
-Layout decode(MPI_Datatype type, Representation representation, int64_t most_arguments) {
+// In a Budget's terms, on the high side.
+constexpr int64_t predefined_cost = 150;
+constexpr int64_t constructor_cost = 700;
+constexpr int64_t block_cost = 150;
+constexpr int64_t dimension_argument_cost = 60;
+constexpr int64_t list_entry_cost = 16;
+
+bool has_uneven_blocks(const Envelope& envelope) {
+  return envelope.combiner == MPI_COMBINER_INDEXED || envelope.combiner == MPI_COMBINER_HINDEXED;
+}
+
+int64_t entries_of(const Envelope& envelope) {
+  const int64_t arguments = envelope.integers + envelope.addresses + envelope.large_counts;
+  return has_uneven_blocks(envelope) ? arguments / 2 : arguments;
+}
+
+/// As far as it is known before the children are.
+int64_t cost_of(const Envelope& envelope) {
+  if (envelope.is_predefined()) return predefined_cost;
+  if (envelope.combiner == MPI_COMBINER_STRUCT) return constructor_cost + (block_cost * envelope.types);
+  const bool is_array =
+      envelope.combiner == MPI_COMBINER_SUBARRAY || envelope.combiner == MPI_COMBINER_DARRAY;
+  return constructor_cost + (entries_of(envelope) * (is_array ? dimension_argument_cost : list_entry_cost));
+}
+
+/// Uneven blocks that are not runs cost as much as the fields of a struct.
+int64_t further_cost_of(const Envelope& envelope, const std::vector<Layout>& children) {
+  const bool needs_nodes = has_uneven_blocks(envelope) && !children.empty() && !children[0].data().is_dense();
+  return needs_nodes ? block_cost * entries_of(envelope) : 0;
+}
+
+class Decoder {
+ public:
+  Decoder(Representation representation, Budget& budget) : representation_(representation), budget_(budget) {}
+
+  std::optional<Layout> decode(MPI_Datatype type) {
+    for (bool is_covered = open(type); is_covered;) {
+      auto& [current, arguments, children] = stack_.back();
+      if (std::ssize(children) < arguments.types().size()) {
+        MPI_Datatype child = arguments.types()[std::ssize(children)];
+        if (const auto known = decoded_.find(child); known != decoded_.end()) {
+          children.push_back(known->second);
+        } else {
+          is_covered = open(child);
+        }
+        continue;
+      }
+      if (!spend(further_cost_of(arguments.envelope, children))) break;
+      const Layout built = build(current, arguments, children);
+      Layout layout = representation_ == Representation::Native ? with_host_bounds(built, current)
+                                                                : in_external32(built, arguments.envelope);
+      if (stack_.size() == 1) return layout;
+      close(layout);
+    }
+    return std::nullopt;
+  }
+
+ private:
   struct Frame {
     MPI_Datatype type;
     Arguments arguments;
     std::vector<Layout> children;
   };
-  // Children stay alive to the end, so that a handle cannot come to mean another type.
-  std::vector<Datatype> alive;
-  std::unordered_map<MPI_Datatype, Layout> decoded;
-  std::vector<Frame> stack;
-  const auto open = [&](MPI_Datatype next) {
-    if (std::ssize(stack) > max_nesting)
-      fail(ErrorClass::Type, "the datatype is nested more than ", max_nesting, " deep");
-    const Envelope envelope(next);
-    checked_list_size((std::max(envelope.integers, envelope.large_counts) - 1) / 2);
-    most_arguments -= 1 + envelope.integers + envelope.addresses + envelope.large_counts;
-    if (most_arguments < 0)
-      fail(ErrorClass::Count, "the datatype has more arguments than are worth decoding");
-    stack.push_back({next, Arguments(next, envelope), {}});
-    for (MPI_Datatype child : stack.back().arguments.types) {
-      if (Datatype owned = adopt(child); owned.get() != MPI_DATATYPE_NULL) alive.push_back(std::move(owned));
+
+  bool spend(int64_t nanoseconds) {
+    const auto cost = static_cast<double>(nanoseconds);
+    if (budget_.spent + cost > budget_.limit) {
+      budget_.refused = cost;
+      return false;
     }
-  };
-  for (open(type);;) {
-    auto& [current, arguments, children] = stack.back();
-    if (std::ssize(children) < arguments.types.size()) {
-      MPI_Datatype child = arguments.types[std::ssize(children)];
-      if (const auto known = decoded.find(child); known != decoded.end()) {
-        children.push_back(known->second);
-      } else {
-        open(child);
-      }
-      continue;
-    }
-    const Layout built = build(current, arguments, children);
-    Layout layout = representation == Representation::Native ? with_host_bounds(built, current)
-                                                             : in_external32(built, arguments.envelope);
-    if (stack.size() == 1) {
-      // Explicit bounds keep an unpadded extent when the Layout is renamed or stored.
-      return representation == Representation::Native
-                 ? layout
-                 : resized(layout, layout.lower_bound(), layout.extent());
-    }
-    decoded.emplace(current, layout);
-    stack.pop_back();
+    budget_.spent += cost;
+    return true;
   }
+
+  bool open(MPI_Datatype type) {
+    if (std::ssize(stack_) > max_nesting)
+      fail(ErrorClass::Type, "the datatype is nested more than ", max_nesting, " deep");
+    const Envelope envelope(type);
+    checked_list_size((std::max(envelope.integers, envelope.large_counts) - 1) / 2);
+    if (!spend(cost_of(envelope))) return false;
+    stack_.push_back({type, Arguments(type, envelope, owned_), {}});
+    stack_.back().children.reserve(as_size(envelope.types));
+    return true;
+  }
+
+  /// A struct whose fields were built one by one often has the same one again and again.
+  void close(const Layout& layout) {
+    MPI_Datatype type = stack_.back().type;
+    stack_.pop_back();
+    const std::vector<Layout>& siblings = stack_.back().children;
+    const bool repeats = !siblings.empty() && are_alike(siblings.back().data(), layout.data());
+    decoded_.emplace(type, repeats ? siblings.back() : layout);
+  }
+
+  Representation representation_;
+  Budget& budget_;
+  /// Children stay alive to the end, so that a handle cannot come to mean another type.
+  std::vector<Datatype> owned_;
+  std::unordered_map<MPI_Datatype, Layout> decoded_;
+  std::vector<Frame> stack_;
+};
+
+}  // namespace
+
+Layout decode(MPI_Datatype type, Representation representation) {
+  Budget unlimited{std::numeric_limits<double>::infinity()};
+  Layout layout = Decoder(representation, unlimited).decode(type).value_or(Layout());
+  if (representation == Representation::Native) return layout;
+  // Explicit bounds keep an unpadded extent when the Layout is renamed or stored.
+  return resized(layout, layout.lower_bound(), layout.extent());
+}
+
+std::optional<Layout> decode_within(MPI_Datatype type, Budget& budget) {
+  return Decoder(Representation::Native, budget).decode(type);
 }
 
 }  // namespace typeflat::detail

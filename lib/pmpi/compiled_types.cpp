@@ -1,8 +1,11 @@
 #include "compiled_types.hpp"
 
-#include <algorithm>
 #include <array>
 #include <atomic>
+#include <cstdio>
+#include <cstdlib>
+#include <limits>
+#include <sstream>
 
 #include "decode.hpp"
 #include "layout_attribute.hpp"
@@ -12,25 +15,37 @@ namespace {
 
 using namespace detail;
 
-constexpr unsigned uses_worth_compiling = 4;
-/// From this size on, one pack repays compiling a type of few arguments.
-constexpr int64_t size_worth_compiling = int64_t{2} << 20;
-constexpr int64_t bytes_an_argument = 4096;
+/// A type that is freed just after it was compiled has then cost about this part more than on the host alone.
+constexpr float part_saved = 0.25F;
+/// No host packs faster, so a large call pays for some compiling before it has run.
+constexpr float most_bytes_a_nanosecond = 128;
+/// Keeping a Layout with its type, and looking whether that is worth it.
+constexpr float least_cost = 1000;
+/// Smaller calls may take less time than reading the clock twice, so only one in several is timed.
+constexpr int64_t least_always_timed = 16384;
+constexpr unsigned uses_for_one_timed = 16;
+constexpr float endless = std::numeric_limits<float>::infinity();
 
 /// Counts the compiled types that have been freed, any of which a thread may still point to.
 std::atomic<std::uint64_t> generation = 1;
 constinit thread_local std::array<KnownType, 512> table{};
 
-const LayoutAttribute& compiled() {
-  static const LayoutAttribute attribute([] { ++generation; });
-  return attribute;
+bool read_compiles_always() {
+  const char* const setting = std::getenv("TYPEFLAT_COMPILE");
+  std::istringstream words(setting != nullptr ? setting : "");
+  std::string wish;
+  for (char letter = 0; words >> letter;) wish += std::tolower(letter, std::locale::classic());
+  if (!wish.empty() && wish != "always" && wish != "automatic")
+    std::fprintf(stderr, "typeflat: ignoring TYPEFLAT_COMPILE=%s, which is not always or automatic\n",
+                 setting);
+  return wish == "always";
 }
 
-/// Open MPI copies a type's parts when asked for them, which takes as long as a pack unless they repeat.
-bool is_cheap_to_open(MPI_Datatype type, int64_t count) {
-  constexpr std::array repeating{MPI_COMBINER_VECTOR, MPI_COMBINER_HVECTOR, MPI_COMBINER_SUBARRAY,
-                                 MPI_COMBINER_DARRAY};
-  return host_is_mpich || count >= 16 || std::ranges::count(repeating, Envelope(type).combiner) != 0;
+const bool compiles_always = read_compiles_always();
+
+[[gnu::noinline]] const LayoutAttribute& compiled() {
+  static const LayoutAttribute attribute([] { ++generation; });
+  return attribute;
 }
 
 /// The two places that a handle may have.
@@ -39,20 +54,45 @@ KnownType* places_of(MPI_Datatype type) {
   return &table[(hash >> 56) * 2];
 }
 
+/// Gives up before it has spent more than `nanoseconds`.
+[[gnu::noinline]] void compile_within(KnownType& known, float nanoseconds) {
+  Savings& savings = known.savings;
+  try {
+    // A use that the host refuses starts the savings again.
+    if (savings.uses == 0) require_committed("the datatype", known.handle);
+  } catch (const Error&) {
+    return;
+  }
+  try {
+    known.generation = generation;
+    known.has_one_external_form.reset();
+    known.layout = compiled().find(known.handle);
+    if (known.layout != nullptr) return;
+    Budget budget{nanoseconds - least_cost};
+    if (const std::optional<Layout> layout = decode_within(known.handle, budget)) {
+      known.layout = &compiled().keep(known.handle, *layout);
+      return;
+    }
+    // The next attempt starts again, so it waits until it can go much further.
+    savings.held -= static_cast<float>(budget.spent);
+    savings.wanted = least_cost + static_cast<float>((2 * budget.spent) + budget.refused);
+  } catch (const std::exception&) {
+    savings.wanted = endless;
+  }
+}
+
 }  // namespace
 
 KnownType& know(MPI_Datatype type) {
   KnownType* known = places_of(type);
   if (known[0].handle != type) {
-    if (known[1].handle != type) known[1] = std::exchange(known[0], {type, 0, 0, 0, nullptr});
+    if (known[1].handle != type) known[1] = std::exchange(known[0], {type});
     known += known[0].handle == type ? 0 : 1;
   }
   if (known->layout != nullptr) {
     const std::uint64_t now = generation.load(std::memory_order_acquire);
     if (known->generation == now) return *known;
-    known->generation = now;
-    known->layout = compiled().find(type);
-    if (known->layout == nullptr) known->uses = 0;
+    *known = {.handle = type, .generation = now, .layout = compiled().find(type)};
   }
   MPI_Count size = 0;
   MPI_Type_size_x(type, &size);
@@ -60,23 +100,32 @@ KnownType& know(MPI_Datatype type) {
   return *known;
 }
 
-void use(KnownType& known, int64_t count) {
-  const int64_t bytes = count * known.size;
-  const unsigned uses = ++known.uses;
-  if (uses != uses_worth_compiling && (uses > 1 || bytes < size_worth_compiling)) return;
-  try {
-    if (uses == 1 && !is_cheap_to_open(known.handle, count)) return;
-    known.generation = generation;
-    known.layout = &compiled().keep(
-        known.handle, uses > 1 ? flatten(known.handle)
-                               : decode(known.handle, Representation::Native, bytes / bytes_an_argument));
-  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the host packs what is not compiled.
+unsigned use(KnownType& known, int64_t bytes) {
+  Savings& savings = known.savings;
+  const float at_hand = savings.held + (static_cast<float>(bytes) * (part_saved / most_bytes_a_nanosecond));
+  if (compiles_always) {
+    compile(known);
+  } else if (at_hand >= std::max(savings.wanted, 2 * least_cost)) {
+    compile_within(known, at_hand);
+  }
+  ++savings.uses;
+  if (bytes >= least_always_timed) return 1;
+  return savings.uses % uses_for_one_timed == 0 ? uses_for_one_timed : 0;
+}
+
+void compile(KnownType& known) {
+  if (known.savings.wanted != endless) compile_within(known, endless);
+}
+
+void save(MPI_Datatype type, std::chrono::nanoseconds hosts_time) {
+  for (KnownType& known : std::span(places_of(type), 2)) {
+    if (known.handle == type) known.savings.held += part_saved * static_cast<float>(hosts_time.count());
   }
 }
 
 void forget_uses(MPI_Datatype type) {
   for (KnownType& known : std::span(places_of(type), 2)) {
-    if (known.handle == type) known.uses = 0;
+    if (known.handle == type) known.savings = {};
   }
 }
 

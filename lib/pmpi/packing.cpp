@@ -2,7 +2,6 @@
 
 #include "element_traits.hpp"
 #include "errors.hpp"
-#include "failure.hpp"
 #include "typeflat/external32.hpp"
 
 namespace typeflat::pmpi {
@@ -11,7 +10,7 @@ namespace {
 /// Below this, asking where the buffers are costs more than typeflat saves.
 constexpr int64_t size_worth_asking = 16384;
 
-Outcome raise(MPI_Comm comm, const Error& error) {
+[[gnu::noinline]] Outcome raise(MPI_Comm comm, const Error& error) {
   const int code = code_for(mpi_error_class(error.error_class()), error.what());
   MPI_Comm_call_errhandler(comm, code);
   return {Path::Packed, code};
@@ -20,6 +19,13 @@ Outcome raise(MPI_Comm comm, const Error& error) {
 bool touches_device(const Packing& packing, const Layout& layout) {
   return is_on_device(address_at(packing.memory, layout.data().bytes.offset)) ||
          is_on_device(packing.rest().data());
+}
+
+bool touches_device(const Packing& packing) {
+  MPI_Count lower = 0;
+  MPI_Count extent = 0;
+  MPI_Type_get_true_extent_x(packing.type, &lower, &extent);
+  return is_on_device(address_at(packing.memory, lower)) || is_on_device(packing.rest().data());
 }
 
 /// From MPI 4 on, errors of no communicator belong to `MPI_COMM_SELF`, but hosts still heed the world's
@@ -33,12 +39,15 @@ MPI_Comm comm_for_errors() {
   return is_default ? MPI_COMM_WORLD : MPI_COMM_SELF;
 }
 
-/// The size that the host gives the data, or 0.
-int64_t hosts_external_size(const Packing& packing) {
+/// MPICH would write beyond a short buffer. Open MPI checks, and may need less than the size that it gives.
+void require_room_for_host(const Packing& packing, int64_t native_size) {
+  // No element is larger in external32, and asking takes as long as a small pack.
+  if (!host_is_mpich || std::ssize(packing.rest()) >= native_size) return;
   MPI_Aint each = 0;
   int64_t size = 0;
   const bool is_known = MPI_Pack_external_size("external32", 1, packing.type, &each) == MPI_SUCCESS;
-  return is_known && !__builtin_mul_overflow(each, packing.count, &size) ? size : 0;
+  if (is_known && !__builtin_mul_overflow(each, packing.count, &size))
+    static_cast<void>(checked_packed(packing.rest(), size));
 }
 
 /// Converts in host memory, with a copy of whichever side is on a device. No host can convert there.
@@ -67,7 +76,8 @@ void convert(const Packing& packing, const Layout& type, int64_t size) {
 
 }  // namespace
 
-Outcome pack_native(const Packing& packing, MPI_Comm comm) {
+// A host packs a small type in the time of a few calls.
+[[gnu::flatten]] Outcome pack_native(const Packing& packing, MPI_Comm comm) {
   if (!packing.is_plausible() || comm == MPI_COMM_NULL) return {Path::Declined};
   KnownType& known = know(packing.type);
   int64_t bytes = 0;
@@ -75,8 +85,10 @@ Outcome pack_native(const Packing& packing, MPI_Comm comm) {
   try {
     // MPICH would cut the data short, and report success.
     std::byte* const packed = checked_packed(packing.rest(), bytes);
-    if (known.layout == nullptr) use(known, packing.count);
-    if (known.layout == nullptr) return {Path::SeldomUsed, MPI_SUCCESS, bytes};
+    if (known.layout == nullptr) {
+      const unsigned calls_timed = use(known, bytes);
+      if (known.layout == nullptr) return {Path::SeldomUsed, MPI_SUCCESS, bytes, calls_timed};
+    }
     if (has_devices() && (bytes < size_worth_asking || touches_device(packing, *known.layout)))
       return {Path::Device, MPI_SUCCESS, bytes};
     TypedBuffer("the buffer", *known.layout, packing.memory, packing.count).run(packing.direction, packed);
@@ -99,20 +111,21 @@ bool has_one_external_form(const Layout& type) {
 
 Outcome pack_external(const Packing& packing, const char* representation) {
   if (!packing.is_plausible() || !is_external32(representation)) return {Path::Declined};
-  std::optional<Layout> layout;
-  Failure().attempt([&] {
-    require_committed("the datatype", packing.type);
-    layout = flatten(packing.type);
-  });
-  if (!layout || layout->size() == 0 || packing.count == 0) return {Path::Declined};
+  KnownType& known = know(packing.type);
+  int64_t bytes = 0;
+  if (__builtin_mul_overflow(known.size, packing.count, &bytes) || bytes <= 0) return {Path::Declined};
   try {
-    const bool is_own = has_one_external_form(*layout);
-    const int64_t size = is_own ? external32_size(*layout, packing.count) : hosts_external_size(packing);
-    // MPICH would write beyond the buffer. Open MPI checks, and may need less than the size that it gives.
-    if (!is_own && host_is_mpich) static_cast<void>(checked_packed(packing.rest(), size));
-    if (!is_own) return {Path::ExternalForm, MPI_SUCCESS, size};
-    convert(packing, *layout, size);
-    return {Path::Packed, MPI_SUCCESS, size};
+    if (known.layout == nullptr && has_devices() && touches_device(packing)) compile(known);
+    const unsigned calls_timed = known.layout == nullptr ? use(known, bytes) : 0;
+    if (known.layout != nullptr && !known.has_one_external_form.has_value())
+      known.has_one_external_form = has_one_external_form(*known.layout);
+    if (known.layout != nullptr && known.has_one_external_form == true) {
+      // Such elements keep their size.
+      convert(packing, *known.layout, bytes);
+      return {Path::Packed, MPI_SUCCESS, bytes};
+    }
+    require_room_for_host(packing, bytes);
+    return {known.layout == nullptr ? Path::SeldomUsed : Path::ExternalForm, MPI_SUCCESS, bytes, calls_timed};
   } catch (const Error& error) {
     return raise(comm_for_errors(), error);
   } catch (const std::exception&) {

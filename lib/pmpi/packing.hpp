@@ -36,18 +36,28 @@ struct Outcome {
   Path path;
   int code = MPI_SUCCESS;
   int64_t bytes = 0;
+  unsigned calls_timed = 0;  ///< For how many calls the host's time in this one stands.
 };
 Outcome pack_native(const Packing& packing, MPI_Comm comm);
 Outcome pack_external(const Packing& packing, const char* representation);
 /// Whether every host packs `type` in external32 as the standard says.
 bool has_one_external_form(const Layout& type);
 
+template <class Host>
+int call_timed(MPI_Datatype type, unsigned calls_timed, Host host) {
+  if (calls_timed == 0) return host();
+  const auto start = std::chrono::steady_clock::now();
+  const int code = host();
+  save(type, calls_timed * (std::chrono::steady_clock::now() - start));
+  return code;
+}
+
 template <class Position, class Serve, class Host>
 int finish(MPI_Datatype type, Position* position, Serve serve, Host host) {
   const Tick tick;
   const Outcome outcome = position != nullptr ? serve() : Outcome{Path::Declined};
   if (outcome.path == Path::Packed) *position += static_cast<Position>(outcome.bytes);
-  const int code = outcome.path == Path::Packed ? outcome.code : host();
+  const int code = outcome.path == Path::Packed ? outcome.code : call_timed(type, outcome.calls_timed, host);
   if (code != MPI_SUCCESS) forget_uses(type);
   tick.count(outcome.path, outcome.bytes);
   return code;

@@ -6,6 +6,7 @@
 #include "catch.hpp"
 #include "host_faults.hpp"
 #include "host_types.hpp"
+#include "memory.hpp"
 #include "sample.hpp"
 
 namespace typeflat::test {
@@ -355,6 +356,29 @@ TEST_CASE("flattening frees the children that it is handed") {
   }
   CHECK(deleted == 1);
   MPI_Type_free_keyval(&key);
+}
+
+TEST_CASE("a wide struct holds one copy of a child that it repeats") {
+  constexpr int count = 50000;
+  HostTypes host;
+  const Types children(count, host.make(MPI_Type_vector, 2, 1, 2, MPI_INT));
+  Addresses starts;
+  for (int64_t i = 0; i < count; ++i) starts.push_back((64 * i) + (i * i % 7 * 4));
+  MPI_Datatype type = host.make(MPI_Type_create_struct, count, Ints(count, 1), starts, children);
+  Layout layout;
+  CHECK(added_memory([&] { layout = flatten(type); }) < 200.0 * count);
+  CHECK(layout.true_upper_bound() == starts.back() + 12);
+}
+
+TEST_CASE("neighbouring children of one shape keep their own elements and bounds") {
+  HostTypes host;
+  const auto pair = [&](MPI_Datatype element) { return host.make(MPI_Type_vector, 2, 1, 2, element); };
+  const Types children{pair(MPI_FLOAT), pair(MPI_INT), pair(MPI_INT),
+                       host.make(MPI_Type_create_resized, pair(MPI_INT), 0, 20)};
+  const Layout layout =
+      flatten(host.make(MPI_Type_create_struct, 4, Ints{1, 1, 1, 2}, Addresses{0, 16, 32, 48}, children));
+  CHECK(layout.element_types().size() == 2);
+  CHECK(layout.segment_list().back() == Segment{76, 4});
 }
 
 TEST_CASE("threads that flatten one type get one Layout", "[threads]") {

@@ -6,7 +6,7 @@
 namespace typeflat::test {
 namespace {
 
-TEST_CASE("MPI_Pack and MPI_Unpack follow the typemap once a type is in use", "[1]") {
+TEST_CASE("MPI_Pack and MPI_Unpack follow the typemap", "[1][packing]") {
   for (const int64_t seed : seeds(300)) {
     Random random(seed);
     Recipe recipe = random_recipe(random);
@@ -36,13 +36,14 @@ TEST_CASE("MPI_Pack and MPI_Unpack follow the typemap once a type is in use", "[
   }
 }
 
-TEST_CASE("a handle that is used again is another type, on every thread", "[1][threads]") {
+TEST_CASE("a handle that is used again is another type, on every thread", "[1][packing][threads]") {
   const Ints source = counting(1 << 22);
   const auto packs_right = [&](int stride, int count) {
     HostTypes host;
     MPI_Datatype type = HostTypes::committed(host.make(MPI_Type_vector, count, 1, stride, MPI_INT));
     bool right = true;
-    for (int use = 0; use < stride; ++use) {
+    // Some are used for long enough to be compiled.
+    for (int use = 0; use < (stride == 7 ? 1000 : stride); ++use) {
       Ints packed(at(count));
       int position = 0;
       MPI_Pack(source.data(), 1, type, packed.data(), 4 * count, &position, MPI_COMM_SELF);
@@ -59,7 +60,7 @@ TEST_CASE("a handle that is used again is another type, on every thread", "[1][t
   for (const int stride : {2, 3}) CHECK(packs_right(stride, 1 << 20));
 }
 
-TEST_CASE("a short packed buffer is an error from the first use on", "[1]") {
+TEST_CASE("a short packed buffer is an error from the first use on", "[1][packing]") {
   MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
   HostTypes host;
   MPI_Datatype type = spaced_ints(host, 2);
@@ -74,8 +75,21 @@ TEST_CASE("a short packed buffer is an error from the first use on", "[1]") {
   MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_ARE_FATAL);
 }
 
+TEST_CASE("a short external32 buffer is an error from the first use on", "[1][packing]") {
+  for (MPI_Comm comm : {MPI_COMM_WORLD, MPI_COMM_SELF}) MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
+  HostTypes host;
+  const Ints values = counting(8, 1);
+  Bytes packed(16);
+  MPI_Aint position = 0;
+  const int code =
+      MPI_Pack_external("external32", values.data(), 4, spaced_ints(host, 2), packed.data(), 15, &position);
+  CHECK(is_error(code, MPI_ERR_TRUNCATE, ""));
+  CHECK((position == 0 && packed == Bytes(16)));
+  for (MPI_Comm comm : {MPI_COMM_WORLD, MPI_COMM_SELF}) MPI_Comm_set_errhandler(comm, MPI_ERRORS_ARE_FATAL);
+}
+
 // The types on which hosts differ from the standard are the differential test's.
-TEST_CASE("MPI_Pack_external writes the standard's bytes", "[1]") {
+TEST_CASE("MPI_Pack_external writes the standard's bytes", "[1][packing]") {
   Bytes packed(16);
   MPI_Aint position = 0;
   Ints integers{-2, 7, 3};

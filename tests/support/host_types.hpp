@@ -36,8 +36,9 @@ class HostTypes {
   HostTypes() = default;
   HostTypes(const HostTypes&) = delete;
   HostTypes& operator=(const HostTypes&) = delete;
+  ~HostTypes() { clear(); }
   /// Outer types go first, so that no host frees a long chain by recursion.
-  ~HostTypes() {
+  void clear() {
     while (!types_.empty()) types_.pop_back();
   }
 

@@ -37,6 +37,23 @@ inline int64_t resident_bytes() {
   return (resident - shared) * getpagesize();
 }
 
+/// The peak resident memory that `action` adds, in bytes.
+template <class Action>
+double added_memory(Action action) {
+  const auto peak = [] {
+    std::ifstream status("/proc/self/status");
+    for (std::string word; status >> word && word != "VmHWM:";) continue;
+    double kibibytes = 0;
+    status >> kibibytes;
+    return kibibytes * 1024;
+  };
+  malloc_trim(0);
+  std::ofstream("/proc/self/clear_refs") << "5";  // Resets the peak.
+  const double before = peak();
+  action();
+  return peak() - before;
+}
+
 inline int64_t heap_in_use() { return static_cast<int64_t>(mallinfo2().uordblks + mallinfo2().hblkhd); }
 
 /// The heap bytes that 100,000 calls of `cycle` keep, after 1,000 have filled the caches.

@@ -62,8 +62,8 @@ TEST_CASE("a list of cells is sorted, and its memory follows in ranges that cut 
         if (flow == detail::Write) expected_packed[i] = memory[at(model[i].second)];
         if (flow == detail::Read) expected_memory[at(model[i].second)] = packed[i];
       }
-      detail::Request request(flow, {{{type, memory.data(), count}, where.data().bytes, where}},
-                              detail::Form::Native);
+      detail::SortedRequest request(flow, {{{type, memory.data(), count}, where.data().bytes, where}},
+                                    detail::Form::Native);
       REQUIRE((bytes_in(detail::make_layout(request.file().placed()).segment_list()) == expected_offsets));
       for (int64_t end = where.size(), begin = 0; end > 0; end = begin) {
         begin = std::max<int64_t>(end - random.between(1, random.pick<int64_t>({size, 600 * size})), 0);
@@ -79,14 +79,14 @@ TEST_CASE("a cell that is picked twice is read twice, and never written", "[requ
     List cells;
     for (const int64_t id : counting(500)) cells.push_back({4 * id * spacing, 4});
     Random(spacing).shuffle(cells);
-    cells.push_back({4 * 77 * spacing, 4});
+    cells.push_back({spacing * 4 * 77, 4});
     const Layout where = from_segments(cells);
     Ints found(cells.size());
     const std::vector<detail::Mapping> mappings{{{Layout::of<int>(), found.data(), 501}, where.data().bytes}};
-    CHECK_ERROR(detail::Request(detail::Write, mappings, detail::Form::Native), Type,
-                "byte " + std::to_string(4 * 77 * spacing) + " of the file twice");
+    CHECK_ERROR(detail::SortedRequest(detail::Write, mappings, detail::Form::Native), Type,
+                "byte " + std::to_string(spacing * 4 * 77) + " of the file twice");
     Ints ids = counting(500);
-    detail::Request(detail::Read, mappings, detail::Form::Native)
+    detail::SortedRequest(detail::Read, mappings, detail::Form::Native)
         .memory()
         .copy(detail::Read, reinterpret_cast<std::byte*>(ids.data()), 0, 2000);
     CHECK(

@@ -16,13 +16,17 @@ int main(void) {
   MPI_Type_create_resized(MPI_INT, 0, 8, &spaced);
   MPI_Type_commit(&spaced);
   for (int i = 0; i < 2 * COUNT; ++i) values[i] = i + rank;
-  for (int use = 0; use < 6; ++use) {
+  for (int use = 0; use < 200; ++use) {
     int position = 0;
     packed[7] = 0;
     MPI_Pack(buffer, COUNT, spaced, packed, sizeof(packed), &position, MPI_COMM_WORLD);
     EXPECT(packed[7] == 14 + rank);
   }
 
+  // No host converts on a device, however new the type is.
+  MPI_Type_free(&spaced);
+  MPI_Type_create_resized(MPI_INT, 0, 8, &spaced);
+  MPI_Type_commit(&spaced);
   MPI_Aint done = 0;
   MPI_Pack_external("external32", buffer, 9, spaced, &buffer[2L * COUNT], 36, &done);
   EXPECT(values[(2 * COUNT) + 7] == (14 + rank) << 24);

@@ -1,4 +1,4 @@
-// Two ranks swap packed structs, often enough for the type to be compiled. Only one has the drop-in.
+// Two ranks swap packed structs. Only one has the drop-in.
 #include <stddef.h>
 
 #include "client.h"
@@ -31,6 +31,14 @@ int main(void) {
     for (int i = 0; i < 4; i += 2)
       EXPECT(got[i].position == 1.5 - rank && got[i].id == round && got[i].gap == 0 &&
              got[i + 1].id == 1 - rank);
+  }
+  // Often enough for the type to be compiled.
+  for (int round = 0; round < 5000; ++round) {
+    const struct Particle sent = {0.5, 1, round};
+    int out[3];
+    int size = 0;
+    MPI_Pack(&sent, 1, type, out, sizeof(out), &size, MPI_COMM_WORLD);
+    EXPECT(out[2] == round);
   }
   MPI_Type_free(&type);
   return MPI_Finalize();

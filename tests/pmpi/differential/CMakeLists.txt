@@ -11,6 +11,7 @@ endfunction()
 function(add_differential_tests prefix)
   add_differential_test(${prefix}.host_alone 2 20)
   add_differential_test(${prefix}.1 1 150 $<TARGET_FILE:typeflat_pmpi>)
+  set_property(TEST ${prefix}.1 APPEND PROPERTY ENVIRONMENT TYPEFLAT_COMPILE=always)
   add_differential_test(${prefix}.2 2 50 $<TARGET_FILE:typeflat_pmpi>)
   # MPICH spins while it waits, which is slow with more ranks than cores.
   if(host_is_open_mpi)

@@ -83,7 +83,7 @@ class Packer {
   bool is_external32_;
 };
 
-/// The drop-in leaves a type's first uses to the host.
+/// Of each type, before any is in external32.
 constexpr int uses = 3;
 
 void pack_derived_type(Transcript& transcript, Random& random) {
