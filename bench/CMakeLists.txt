@@ -7,6 +7,7 @@ add_dependencies(bench_support typeflat_pmpi)
 set(CMAKE_BUILD_RPATH ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
 
 add_subdirectory(background)
+add_subdirectory(exchange)
 add_subdirectory(jobs)
 if(TARGET PkgConfig::parallel_hdf5)
   add_executable(hdf5_program hdf5_program.c)
@@ -21,7 +22,7 @@ if(NOT benchmark_FOUND OR NOT TARGET typeflat::fortran)
 endif()
 add_executable(typeflat_bench
   builder_bench.cpp calls_bench.cpp flatten_bench.cpp fortran_calls.f90 geometry_bench.cpp growth_bench.cpp harness.cpp
-  interface_bench.cpp lifetime_bench.cpp message_bench.cpp method.cpp operations_bench.cpp pack_bench.cpp
+  interface_bench.cpp lifetime_bench.cpp method.cpp operations_bench.cpp pack_bench.cpp
   selection_bench.cpp shapes.cpp)
 target_link_libraries(typeflat_bench PRIVATE bench_support typeflat::fortran benchmark::benchmark)
 if(TARGET typeflat::hdf5)

@@ -91,7 +91,6 @@ int main(int argc, char** argv) {
       add_geometry_cases();
     } else {
       add_call_cases();
-      add_message_cases();
     }
     SilentReporter silent;
     benchmark::RunSpecifiedBenchmarks(world_rank() == 0 ? nullptr : &silent);

@@ -55,6 +55,5 @@ void add_growth_cases();
 void add_builder_cases();
 void add_geometry_cases();
 void add_call_cases();
-void add_message_cases();
 
 }  // namespace typeflat::bench

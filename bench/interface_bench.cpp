@@ -1,5 +1,6 @@
 #include "drop_in.hpp"
 #include "fortran_calls.hpp"
+#include "harness.hpp"
 #include "shapes.hpp"
 
 // The calls that need no file, through each way in.

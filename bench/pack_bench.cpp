@@ -1,5 +1,6 @@
 #include <cstring>
 
+#include "harness.hpp"
 #include "shapes.hpp"
 
 namespace typeflat::bench {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness.hpp"
+#include "measure.hpp"
 
 namespace typeflat::bench {
 

@@ -1,7 +1,6 @@
 """Prints the measured figures."""
 
 from collections.abc import Iterable, Iterator
-from statistics import geometric_mean
 
 from results import DIRECTIONS, SIZES, TRANSFERS, WAYS, Case, named, programs
 
@@ -83,24 +82,9 @@ def print_way_tables(cases: list[Case]) -> None:
     table("A type's first MPI_Pack_external, µs", "shape, bytes, best host, drop-in", rows)
 
 
-def message_row(cases: list[Case], size: int) -> Iterator[object]:
-    yield SIZES[size]
-    for way in ("staged", "packed"):
-        gains = [c.gain(way, "default") for c in named(cases, "message", None, size)]
-        yield from (geometric_mean(gains), min(gains), max(gains))
-
-
 def print_peer_tables(cases: list[Case]) -> None:
-    rows: Iterable[Iterable[object]] = (
-        message_row(cases, size) for size in SIZES if named(cases, "message", None, size)
-    )
-    table(
-        "Messages: gain over a derived type",
-        "size, staged: mean, least, most, packed: mean, least, most",
-        rows,
-    )
     sizes = named(cases, "growth")
-    rows = (
+    rows: Iterable[Iterable[object]] = (
         [name, *(1e9 * c.best(name) / int(c.name[1]) for c in sizes)] for name in LIST_WORK.split() if sizes
     )
     table("Lists, ns an entry", ", ".join(["operation", *(c.name[1] for c in sizes)]), rows)

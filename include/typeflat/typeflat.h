@@ -15,6 +15,7 @@ extern "C" {
 typedef struct TypeflatLayout* typeflat_layout;
 typedef struct TypeflatStaged* typeflat_staged;
 typedef struct TypeflatFile* typeflat_file;
+typedef struct TypeflatExchange* typeflat_exchange;
 
 typedef struct TypeflatSegment {
   int64_t offset;
@@ -186,6 +187,32 @@ int typeflat_staged_get(typeflat_staged staged, void** data, int* count, MPI_Dat
 int typeflat_staged_finish(typeflat_staged staged, const MPI_Status* status, MPI_File file, MPI_Offset offset,
                            int64_t* bytes);
 int typeflat_staged_free(typeflat_staged* staged);
+
+/* Exchanges: exchange.hpp, array_exchange.hpp. Making one is collective. Offsets are in bytes. NULL counts are
+ * ones, and NULL offsets zeros. Every receive combines with `op`, which is usually MPI_REPLACE. */
+int typeflat_exchange_create(MPI_Comm comm, int64_t sends, const int* send_ranks, const int64_t* send_counts,
+                             const int64_t* send_offsets, const MPI_Datatype* send_types, int64_t receives,
+                             const int* receive_ranks, const int64_t* receive_counts,
+                             const int64_t* receive_offsets, const MPI_Datatype* receive_types, MPI_Op op,
+                             typeflat_exchange* exchange);
+/* For the local arrays that typeflat_decompose gives with the same arguments. `periods` is not 0 in the
+ * dimensions that wrap around; NULL is none. */
+int typeflat_exchange_create_halo(MPI_Comm comm, int ndims, const int64_t* sizes, const int64_t* grid,
+                                  const int64_t* ghosts, const int64_t* periods, int order,
+                                  MPI_Datatype element, typeflat_exchange* exchange);
+/* From one box of the global array on each rank to another; a count of 0 is no box. Each lies in a local array,
+ * inside `ghosts`, whose dimension i is dimension `axes[i]` of the global one. Those two may be NULL. */
+int typeflat_exchange_create_redistribution(MPI_Comm comm, int ndims, const int64_t* sizes,
+                                            const int64_t* from_starts, const int64_t* from_counts,
+                                            const int64_t* from_ghosts, const int64_t* from_axes,
+                                            const int64_t* to_starts, const int64_t* to_counts,
+                                            const int64_t* to_ghosts, const int64_t* to_axes, int order,
+                                            MPI_Datatype element, typeflat_exchange* exchange);
+int typeflat_exchange_run(typeflat_exchange exchange, const void* source, void* destination);
+int typeflat_exchange_start(typeflat_exchange exchange, const void* source, void* destination);
+int typeflat_exchange_test(typeflat_exchange exchange, int* is_done);
+int typeflat_exchange_wait(typeflat_exchange exchange);
+int typeflat_exchange_free(typeflat_exchange* exchange);
 
 /* Files: file.hpp. Each is the MPI_File_ function of the same name. */
 int typeflat_file_open(MPI_Comm comm, const char* path, int amode, MPI_Info info, typeflat_file* file);

@@ -26,6 +26,25 @@ int caught() noexcept {
   }
 }
 
+Op op_of(MPI_Op op) {
+  using enum Op;
+  const auto known = std::to_array<std::pair<MPI_Op, Op>>({{MPI_SUM, Sum},
+                                                           {MPI_PROD, Product},
+                                                           {MPI_MIN, Min},
+                                                           {MPI_MAX, Max},
+                                                           {MPI_LAND, LogicalAnd},
+                                                           {MPI_LOR, LogicalOr},
+                                                           {MPI_LXOR, LogicalXor},
+                                                           {MPI_BAND, BitAnd},
+                                                           {MPI_BOR, BitOr},
+                                                           {MPI_BXOR, BitXor},
+                                                           {MPI_REPLACE, Replace}});
+  const auto* const found = std::ranges::find(known, op, &std::pair<MPI_Op, Op>::first);
+  if (found == known.end())
+    fail(ErrorClass::Op, "op is not one of MPI's arithmetic, logical or bitwise operations, or MPI_REPLACE");
+  return found->second;
+}
+
 }  // namespace typeflat::c
 
 const char* typeflat_error_message() { return typeflat::c::message.data(); }

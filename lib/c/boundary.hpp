@@ -1,6 +1,7 @@
 #pragma once
 
 #include "host.hpp"
+#include "typeflat/combine.hpp"
 #include "typeflat/coordinates.hpp"
 #include "typeflat/typeflat.h"
 
@@ -65,6 +66,16 @@ inline Order order_of(int order) {
   if (order != MPI_ORDER_C && order != MPI_ORDER_FORTRAN)
     fail(ErrorClass::Arg, "order is ", order, ", not MPI_ORDER_C or MPI_ORDER_FORTRAN");
   return order == MPI_ORDER_C ? Order::C : Order::Fortran;
+}
+
+Op op_of(MPI_Op op);
+
+inline Coordinates given(const char* name, const int64_t* values, int ndims) {
+  return Coordinates(array_of(name, values, ndims));
+}
+
+inline Coordinates optional(const int64_t* values, int ndims) {
+  return values != nullptr ? given("an array", values, ndims) : Coordinates();
 }
 
 }  // namespace typeflat::c

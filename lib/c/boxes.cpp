@@ -5,18 +5,6 @@
 using namespace typeflat;
 using namespace typeflat::c;
 
-namespace {
-
-Coordinates given(const char* name, const int64_t* values, int ndims) {
-  return Coordinates(array_of(name, values, ndims));
-}
-
-Coordinates optional(const int64_t* values, int ndims) {
-  return values != nullptr ? given("an array", values, ndims) : Coordinates();
-}
-
-}  // namespace
-
 int typeflat_box_copy(int ndims, const int64_t* counts, int order, int64_t element_size, const void* source,
                       const int64_t* source_sizes, const int64_t* source_starts, void* destination,
                       const int64_t* destination_sizes, const int64_t* destination_starts) {

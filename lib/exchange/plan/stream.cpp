@@ -1,0 +1,66 @@
+#include "stream.hpp"
+
+#include "segments.hpp"
+
+namespace typeflat::detail::exchanging {
+
+void Stream::add(const Transfer& transfer, Direction direction) {
+  const Layout layout = transfer.type.layout();
+  const int64_t bytes = sizes_.emplace_back(layout.data().checked_size(transfer.count));
+  if (bytes == 0) return;
+  const Placed instances = layout.data().instances(transfer.count);
+  checked(instances.shifted(transfer.offset));
+  std::unique_ptr<Combining> combining;
+  if (direction == Unpack && transfer.op != Op::Replace)
+    combining = std::make_unique<Combining>(layout, transfer.count, transfer.op);
+  const TypedBuffer planned("", layout, /*any address*/ this, transfer.count);
+  items_.push_back({layout, transfer.count, transfer.offset, instances, size(), detail::add(size(), bytes),
+                    std::move(combining), planned});
+}
+
+bool Stream::combines() const {
+  return std::ranges::any_of(items_, [](const Item& item) { return item.combining != nullptr; });
+}
+
+int64_t Stream::run_length() const {
+  int64_t runs = 0;
+  for (const Item& item : items_) runs += item.bytes.node->segments;
+  return size() / std::max<int64_t>(runs, 1);
+}
+
+int64_t Stream::least_piece(int64_t most) const {
+  int64_t least = 0;
+  for (const Item& item : items_) least = item.buffer.piece(least, most);
+  return least;
+}
+
+void Stream::bind(const char* name, const void* buffer) {
+  for (Item& item : items_) {
+    if (buffer == nullptr) require_address(name, item.offset + item.bytes.offset);
+    item.buffer = TypedBuffer(name, item.layout, address_at(buffer, item.offset), item.count);
+  }
+}
+
+void Stream::copy(Direction direction, std::byte* packed, int64_t begin, int64_t end) const {
+  for (const Item* item = item_at(begin); begin < end; ++item) {
+    const int64_t next = std::min(end, item->end);
+    if (direction == Pack) {
+      item->buffer.run(Pack, packed, begin - item->begin, next - item->begin);
+    } else {
+      item->store(packed, begin - item->begin, next - item->begin);
+    }
+    packed += next - begin;
+    begin = next;
+  }
+}
+
+std::byte* Stream::in_place(int64_t begin, int64_t end) const {
+  const Item& item = *item_at(begin);
+  if (item.combining || end > item.end) return nullptr;
+  int64_t position = begin - item.begin;
+  Segment run{};
+  next_segments(*item.bytes.node, 0, position, {&run, 1});
+  return run.length >= end - begin ? item.buffer.memory() + run.offset : nullptr;
+}
+
+}  // namespace typeflat::detail::exchanging
