@@ -185,12 +185,13 @@ target_link_libraries(dying_client PRIVATE MPI::MPI_C)
 add_test(NAME pmpi.leftovers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/pmpi/leftovers ${MPIEXEC_EXECUTABLE}
   $<TARGET_FILE:typeflat_pmpi> $<TARGET_FILE:dying_client>)
 run_with_mpi(pmpi.leftovers 2)
+add_subdirectory(exchange)
 add_subdirectory(io/layers)
 add_subdirectory(pmpi)
 
 # The cases in which threads share the library's state, for ThreadSanitizer.
 if(CMAKE_CXX_FLAGS_RELEASE MATCHES "sanitize=thread")
-  foreach(program mpi_tests io_layer_tests pmpi_tests)
+  foreach(program mpi_tests exchange_tests io_layer_tests pmpi_tests)
     add_mpi_test(threads.${program} 2 ${program} "[threads]")
   endforeach()
 endif()

@@ -102,7 +102,8 @@ void race_redistribution(const std::string& name, const Coordinates& axes) {
         destination.data(),
         {{"alltoallw", by_alltoallw}, {"hand", by_hand}},
         [&] { std::ranges::fill(destination, Value()); },
-        is_right});
+        is_right,
+        [&] { std::memcpy(destination.data(), source.data(), source.size_bytes()); }});
 }
 
 /// Periodic, with `n` doubles a side on each rank. The peers go one dimension after another.

@@ -14,6 +14,7 @@ struct Contest {
   std::vector<std::pair<std::string, std::function<void()>>> peers;
   std::function<void()> spoil;
   std::function<bool()> is_right;
+  std::function<void()> floor{};  ///< A plain copy of as many bytes, which no way can much beat.
 };
 
 /// Whether "group/name" matches the command line's filter.

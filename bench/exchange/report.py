@@ -55,6 +55,12 @@ def main() -> None:
         for key, runs in cases.items()
     )
     print_table("group, case, planning µs, run µs, over derived types, over hand loops", rows)
+    rows = (
+        [name, *(microseconds(runs, way) / 1e3 for way in ("typeflat", "alltoallw", "hand", "memcpy"))]
+        for (group, name), runs in cases.items()
+        if group == "redistribution"
+    )
+    print_table("redistribution in ms, typeflat, MPI_Alltoallw, hand loops, memcpy", rows)
     sizes: dict[str, list[list[Seconds]]] = defaultdict(list)
     for (group, _), runs in cases.items():
         if group not in ARRAYS:

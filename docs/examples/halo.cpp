@@ -12,13 +12,8 @@ int main(int argc, char** argv) {
   std::vector<std::int64_t> cells(static_cast<std::size_t>(part.local_shape().element_count()), -1);
   typeflat::fill(part.interior().layout(type), cells.data(), 1, std::as_bytes(std::span(&mark, 1)));
 
-  for (const typeflat::HaloStep& step : typeflat::halo_steps(part, type, /*periodic*/ true)) {
-    std::vector<std::byte> packed(static_cast<std::size_t>(step.bytes));
-    typeflat::pack(step.edge, cells.data(), 1, packed);
-    MPI_Sendrecv_replace(packed.data(), step.bytes, MPI_BYTE, step.to, 0, step.from, 0, MPI_COMM_WORLD,
-                         MPI_STATUS_IGNORE);
-    typeflat::unpack(step.halo, packed, cells.data(), 1);
-  }
+  typeflat::Exchange halo = typeflat::halo_exchange(MPI_COMM_WORLD, part, type, /*periodic*/ true);
+  halo.run(cells.data());
   MPI_Finalize();
   // The last ghost cell comes from the block that starts just beyond this one.
   const auto [start, count] = part.block();

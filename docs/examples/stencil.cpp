@@ -30,7 +30,7 @@ struct Simulation {
   typeflat::Decomposition part = typeflat::decompose(comm, global, /*ghosts*/ {1, 1, 1});
   Layout in_memory = part.interior().layout(real);
   Layout in_file = part.owned().layout(real);
-  std::vector<typeflat::HaloStep> halo = typeflat::halo_steps(part, real, /*periodic*/ true);
+  typeflat::Exchange halo = typeflat::halo_exchange(comm, part, real, /*periodic*/ true);
   std::vector<double> cells =
       std::vector<double>(static_cast<std::size_t>(part.local_shape().element_count()));
   std::vector<Particle> particles{};
@@ -55,23 +55,12 @@ struct Simulation {
     keep_own_particles();
   }
 
-  void exchange() {
-    std::vector<std::byte> packed;
-    for (const typeflat::HaloStep& step : halo) {
-      packed.resize(static_cast<std::size_t>(step.bytes));
-      typeflat::pack(step.edge, cells.data(), 1, packed);
-      MPI_Sendrecv_replace(packed.data(), step.bytes, MPI_BYTE, step.to, 0, step.from, 0, comm,
-                           MPI_STATUS_IGNORE);
-      typeflat::unpack(step.halo, packed, cells.data(), 1);
-    }
-  }
-
   void advance(int steps) {
     const typeflat::Coordinates n = part.block().count;
     const int64_t sx = part.local_shape().strides()[0];
     const int64_t sy = part.local_shape().strides()[1];
     for (int step = 0; step < steps; ++step) {
-      exchange();
+      halo.run(cells.data());
       std::vector<double> next(cells.size());
       const double* const u = cells.data();
       double* const v = next.data();

@@ -16,6 +16,6 @@ std::shared_ptr<const Group> group_for_exchange(MPI_Comm comm);
 /// Collective: matches the ranks' transfers, and gives each pair of ranks its lane. If a rank has met a
 /// `failure` before, or meets one here, all throw it.
 Exchange connect(const std::shared_ptr<const Group>& group, Failure failure, const Transfers& transfers,
-                 const Tuning& tuning = tuned());
+                 const Tuning& tuning = {});
 
 }  // namespace typeflat::detail::exchanging

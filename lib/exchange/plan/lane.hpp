@@ -6,6 +6,7 @@ namespace typeflat::detail::exchanging {
 
 /// One run of a plan, as all of its lanes see it.
 struct Run {
+  std::byte* scratch = nullptr;  ///< For whichever lane has its turn.
   /// This rank leaves its buffers alone. It still takes what comes, and sends void pieces, so that none waits.
   bool is_void = false;
   int void_sender = -1;  ///< A rank from which a void piece came.
@@ -20,6 +21,7 @@ class Lane {
   Lane& operator=(const Lane&) = delete;
   virtual ~Lane() = default;
 
+  [[nodiscard]] virtual int64_t scratch_size() const { return 0; }
   virtual void bind(const void* source, void* destination) {
     stream_.bind(direction_ == Pack ? "source" : "destination", direction_ == Pack ? source : destination);
   }

@@ -13,63 +13,85 @@ class MessageLane final : public Lane {
       : Lane(std::move(stream), direction, peer),
         pieces_(pieces),
         comm_(comm),
-        slots_(as_size(pieces.slots)),
-        staging_(pieces.slots * in_whole_lines(pieces.size)) {}
+        slots_(as_size(pieces.slots)) {
+    if (!pieces.are_in_place) staging_.make_room(staging_size());
+    for (int64_t begin = 0; pieces.are_in_place && begin < size_; begin = end_of(begin))
+      types_.push_back(to_datatype(stream_.bytes_at(begin, end_of(begin))));
+  }
 
   void begin(const Run& run) override {
-    done_ = posted_ = 0;
+    done_ = posted_ = in_first_slot_ = 0;
     while (direction_ == Unpack && can_post()) post_receive(run);
   }
 
+  /// Many pieces in a row keep the network stack on one job, which is quicker than taking turns.
   bool advance(Run& run) override {
-    if (direction_ == Unpack) return finish_receive(run);
-    if (!can_post()) return finish_send();
-    post_send(run);
-    return true;
+    const int64_t before = posted_ + done_;
+    if (direction_ == Unpack) {
+      while (!is_done() && finish_receive(run)) {
+      }
+    } else {
+      finish_sends();
+      while (can_post()) {
+        post_send(run);
+        if (posted_ == end_of(done_)) finish_sends();
+      }
+    }
+    return posted_ + done_ != before;
   }
 
  private:
+  struct Place {
+    std::byte* start;
+    int count;
+    MPI_Datatype type;
+  };
   struct Slot {
     MPI_Request request = MPI_REQUEST_NULL;
     bool is_staged = false;
   };
 
+  [[nodiscard]] int64_t window() const { return pieces_.slots * pieces_.size; }
+  [[nodiscard]] int64_t staging_size() const { return pieces_.slots * in_whole_lines(pieces_.size); }
   [[nodiscard]] bool can_post() const {
-    return posted_ < size_ && posted_ - done_ < pieces_.slots * pieces_.size;
+    return posted_ < size_ && posted_ - done_ < window();
   }
   [[nodiscard]] int64_t end_of(int64_t begin) const { return std::min(begin + pieces_.size, size_); }
-  [[nodiscard]] int64_t index_of(int64_t begin) const { return begin / pieces_.size % pieces_.slots; }
+  [[nodiscard]] int64_t index_of(int64_t begin) const { return (begin - in_first_slot_) / pieces_.size % pieces_.slots; }
   Slot& slot_of(int64_t begin) { return slots_[as_size(index_of(begin))]; }
   std::byte* staging_of(int64_t begin) {
     return staging_.data() + (index_of(begin) * in_whole_lines(pieces_.size));
   }
 
   /// Where the next piece is sent from or received into.
-  std::byte* place_next(const Run& run) {
-    std::byte* const place = run.is_void ? nullptr : stream_.in_place(posted_, end_of(posted_));
-    slot_of(posted_).is_staged = place == nullptr;
-    return place != nullptr ? place : staging_of(posted_);
+  Place place_next(const Run& run) {
+    const int bytes = static_cast<int>(end_of(posted_) - posted_);
+    bool& is_staged = slot_of(posted_).is_staged = false;
+    if (!run.is_void) {
+      if (std::byte* const start = stream_.in_place(posted_, end_of(posted_))) return {start, bytes, MPI_BYTE};
+      if (!types_.empty()) return {stream_.buffer(), 1, types_[as_size(posted_ / pieces_.size)].get()};
+    }
+    if (run.is_void && direction_ == Pack) return {nullptr, 0, MPI_BYTE};
+    is_staged = true;
+    staging_.make_room(staging_size());  // Pieces in place need it only in a run that has failed.
+    return {staging_of(posted_), bytes, MPI_BYTE};
   }
 
   void post_send(const Run& run) {
-    const int64_t end = end_of(posted_);
-    std::byte* const place = place_next(run);
+    const auto [start, count, type] = place_next(run);
     Slot& slot = slot_of(posted_);
-    if (slot.is_staged && !run.is_void) stream_.copy(Pack, place, posted_, end);
+    if (slot.is_staged) stream_.copy(Pack, start, posted_, end_of(posted_));
     // A host takes any number of short messages at once, so now and then one waits for its receive.
-    const bool is_paced = index_of(posted_) == 0 && size_ - posted_ > pieces_.slots * pieces_.size;
+    const bool is_paced = posted_ % window() == 0 && size_ - posted_ > window();
     const auto send = is_paced ? MPI_Issend : MPI_Isend;
-    const int bytes = run.is_void ? 0 : static_cast<int>(end - posted_);
-    check(send(place, bytes, MPI_BYTE, peer_, PieceTag, comm_, &slot.request), "MPI_Isend");
-    posted_ = end;
+    check(send(start, count, type, peer_, PieceTag, comm_, &slot.request), "MPI_Isend");
+    posted_ = end_of(posted_);
   }
 
   void post_receive(const Run& run) {
-    const int64_t end = end_of(posted_);
-    check(MPI_Irecv(place_next(run), static_cast<int>(end - posted_), MPI_BYTE, peer_, PieceTag, comm_,
-                    &slot_of(posted_).request),
-          "MPI_Irecv");
-    posted_ = end;
+    const auto [start, count, type] = place_next(run);
+    check(MPI_Irecv(start, count, type, peer_, PieceTag, comm_, &slot_of(posted_).request), "MPI_Irecv");
+    posted_ = end_of(posted_);
   }
 
   bool is_oldest_complete(MPI_Status* status) {
@@ -78,10 +100,10 @@ class MessageLane final : public Lane {
     return is_complete != 0;
   }
 
-  bool finish_send() {
-    if (!is_oldest_complete(MPI_STATUS_IGNORE)) return false;
-    done_ = end_of(done_);
-    return true;
+  /// Where the host takes each piece at once, all are packed into the same slot, which stays in the cache.
+  void finish_sends() {
+    while (done_ < posted_ && is_oldest_complete(MPI_STATUS_IGNORE)) done_ = end_of(done_);
+    if (done_ == posted_) in_first_slot_ = posted_;
   }
 
   bool finish_receive(Run& run) {
@@ -102,8 +124,10 @@ class MessageLane final : public Lane {
   Pieces pieces_;
   MPI_Comm comm_;
   std::vector<Slot> slots_;
+  std::vector<Datatype> types_;  ///< Of each piece, if they are in place.
   Array<std::byte> staging_;
   int64_t posted_ = 0;
+  int64_t in_first_slot_ = 0;  ///< The position from which pieces take the slots in turn.
 };
 
 }  // namespace

@@ -16,8 +16,9 @@ class OwnLane final : public Lane {
       : Lane(std::move(received), Unpack, rank),
         sent_(std::move(sent)),
         piece_(std::min(size_, std::max({tuning.own_piece, sent_.least_piece(tuning.largest_piece),
-                                         stream_.least_piece(tuning.largest_piece)}))),
-        scratch_(piece_ + line_size) {}
+                                         stream_.least_piece(tuning.largest_piece)}))) {}
+
+  [[nodiscard]] int64_t scratch_size() const override { return piece_; }
 
   void bind(const void* source, void* destination) override {
     sent_.bind("source", source);
@@ -33,7 +34,7 @@ class OwnLane final : public Lane {
     if (run.is_void) done_ = size_;
     for (const int64_t enough = std::min(done_ + piece_, size_); done_ < enough;) {
       const Stream::Item& to = stream_.items()[item_];
-      done_ = to.begin + copy_from(done_ - to.begin, sent_.items()[item_].buffer, to);
+      done_ = to.begin + copy_from(done_ - to.begin, sent_.items()[item_].buffer, to, run.scratch);
       if (done_ == to.end) ++item_;
     }
     return true;
@@ -41,7 +42,7 @@ class OwnLane final : public Lane {
 
  private:
   /// Returns the position that it reached.
-  int64_t copy_from(int64_t begin, const TypedBuffer& from, const Stream::Item& to) {
+  int64_t copy_from(int64_t begin, const TypedBuffer& from, const Stream::Item& to, std::byte* scratch) const {
     const int64_t size = from.size();
     const int64_t unstaged_end = std::min(begin + std::max(piece_, unstaged_piece), size);
     if (from.is_contiguous()) {
@@ -53,21 +54,15 @@ class OwnLane final : public Lane {
       return unstaged_end;
     }
     const bool may_share_loops = !to.combining && begin == 0 && size >= least_for_shared_loops;
-    if (may_share_loops && !getenv("NOD") && copy_directly(from, to.buffer)) return size;
+    if (may_share_loops && copy_directly(from, to.buffer)) return size;
     const int64_t end = std::min(begin + piece_, size);
-    from.run(Pack, aligned_scratch(), begin, end);
-    to.store(aligned_scratch(), begin, end);
+    from.run(Pack, scratch, begin, end);
+    to.store(scratch, begin, end);
     return end;
-  }
-
-  std::byte* aligned_scratch() {
-    const auto address = reinterpret_cast<std::intptr_t>(scratch_.data());
-    return scratch_.data() + (in_whole_lines(address) - address);
   }
 
   Stream sent_;
   int64_t piece_;
-  Array<std::byte> scratch_;
   std::size_t item_ = 0;
 };
 

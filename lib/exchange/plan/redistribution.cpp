@@ -73,16 +73,15 @@ class Outlines {
 };
 
 /// The order of levels in a stream. Where the buffers differ in their fastest level, these two come last, so
-/// that a piece is a small matrix for one side to transpose.
+/// that a piece is a small matrix for the sender to transpose.
 Coordinates stream_order(const Share& sender, const Share& receiver, std::size_t levels) {
   if (sender.fastest < 0 || receiver.fastest < 0) return {};
   Words order;
   for (int64_t level = 0; std::cmp_less(level, levels); ++level) {
     if (level != sender.fastest && level != receiver.fastest) order.push_back(level);
   }
-  const bool flip = getenv("FLIP") != nullptr;
-  order.push_back(flip ? receiver.fastest : sender.fastest);
-  if (receiver.fastest != sender.fastest) order.push_back(flip ? sender.fastest : receiver.fastest);
+  order.push_back(sender.fastest);
+  if (receiver.fastest != sender.fastest) order.push_back(receiver.fastest);
   return Coordinates(order);
 }
 

@@ -9,6 +9,8 @@ namespace {
 
 /// Processors fetch cache lines in pairs, so a word that is polled gets two.
 constexpr int64_t word_room = 2 * line_size;
+/// A shorter piece is all latency, so its lines are fetched at once.
+constexpr int64_t shortest_bulk = 4096;
 
 int64_t slot_size(Pieces pieces) { return word_room + (divide_up(pieces.size, word_room) * word_room); }
 
@@ -20,7 +22,12 @@ class RingLane final : public Lane {
         pieces_(pieces),
         memory_(std::move(memory)),
         ring_(memory_->data() + offset),
-        slot_(ring_ + word_room) {}
+        slot_(ring_ + word_room),
+        has_short_runs_(stream_.run_length() < shortest_bulk) {}
+
+  [[nodiscard]] int64_t scratch_size() const override {
+    return direction_ == Pack && has_short_runs_ ? pieces_.size : 0;
+  }
 
   bool advance(Run& run) override {
     const int64_t end = std::min(done_ + pieces_.size, size_);
@@ -43,9 +50,22 @@ class RingLane final : public Lane {
     const auto is_full = [&] { return number_ - seen_taken_ > pieces_.slots; };
     if (is_full()) seen_taken_ = word_at(ring_).load(std::memory_order_acquire);
     if (is_full()) return false;
-    if (!run.is_void) stream_.copy(Pack, slot_ + word_room, done_, end);
+    if (!run.is_void) fill_slot(run.scratch, end);
     word_at(slot_).store(run.is_void ? -number_ : number_, std::memory_order_release);
     return true;
+  }
+
+  /// The receiver's core still has the slot's lines, and a short store would wait for each.
+  void fill_slot(std::byte* scratch, int64_t end) const {
+    std::byte* const piece = slot_ + word_room;
+    const bool is_bulk = end - done_ >= shortest_bulk;
+    if (is_bulk && has_short_runs_) {
+      stream_.copy(Pack, scratch, done_, end);
+      overwrite_lines(piece, scratch, end - done_);
+      return;
+    }
+    if (!is_bulk) fetch_to_write(piece, end - done_);
+    stream_.copy(Pack, piece, done_, end);
   }
 
   bool take(Run& run, int64_t end) {
@@ -54,6 +74,7 @@ class RingLane final : public Lane {
     if (stamp < 0) {
       run.void_sender = peer_;
     } else if (!run.is_void) {
+      if (end - done_ < shortest_bulk) fetch_to_read(slot_ + word_room, end - done_);
       stream_.copy(Unpack, slot_ + word_room, done_, end);
     }
     word_at(ring_).store(number_, std::memory_order_release);
@@ -64,6 +85,7 @@ class RingLane final : public Lane {
   std::shared_ptr<SharedMemory> memory_;
   std::byte* ring_;
   std::byte* slot_;
+  bool has_short_runs_;
   int64_t number_ = 1;
   int64_t seen_taken_ = 0;
 };

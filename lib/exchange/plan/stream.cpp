@@ -1,6 +1,7 @@
 #include "stream.hpp"
 
 #include "segments.hpp"
+#include "typeflat/builders.hpp"
 
 namespace typeflat::detail::exchanging {
 
@@ -34,7 +35,18 @@ int64_t Stream::least_piece(int64_t most) const {
   return least;
 }
 
+Layout Stream::bytes_at(int64_t begin, int64_t end) const {
+  std::vector<Segment> runs;
+  for (const Item* item = item_at(begin); begin < end; begin = item++->end) {
+    for_each_batch(item->bytes.shifted(item->offset), begin - item->begin,
+                   std::min(end, item->end) - item->begin,
+                   [&](std::span<const Segment> batch) { runs.insert(runs.end(), batch.begin(), batch.end()); });
+  }
+  return from_segments(runs);
+}
+
 void Stream::bind(const char* name, const void* buffer) {
+  buffer_ = address_at(buffer, 0);
   for (Item& item : items_) {
     if (buffer == nullptr) require_address(name, item.offset + item.bytes.offset);
     item.buffer = TypedBuffer(name, item.layout, address_at(buffer, item.offset), item.count);

@@ -39,8 +39,12 @@ class Stream {
   /// The least piece, up to `most`, in which every transpose uses whole cache lines. 0 if there is none.
   [[nodiscard]] int64_t least_piece(int64_t most) const;
 
+  /// The bytes of the buffer at positions [begin, end). Linear in their runs.
+  [[nodiscard]] Layout bytes_at(int64_t begin, int64_t end) const;
+
   /// Starts a run on `buffer`. Throws if that is null and the Layouts do not hold addresses.
   void bind(const char* name, const void* buffer);
+  [[nodiscard]] std::byte* buffer() const { return buffer_; }
   /// Copies positions [begin, end), of which the first is at `packed`. Ranges must come in order.
   void copy(Direction direction, std::byte* packed, int64_t begin, int64_t end) const;
   /// Where positions [begin, end) lie side by side in the buffer and need no combining; otherwise null.
@@ -53,6 +57,7 @@ class Stream {
 
   std::vector<Item> items_;
   std::vector<int64_t> sizes_;
+  std::byte* buffer_ = nullptr;
 };
 
 }  // namespace typeflat::detail::exchanging

@@ -11,12 +11,10 @@ namespace {
 /// A few microseconds, within which a peer that has a core of its own usually answers.
 constexpr int polls_before_yielding = 128;
 
-void pause_briefly() {
-#ifdef __x86_64__
-  __builtin_ia32_pause();
-#else
-  asm volatile("yield");
-#endif
+/// Any probe makes the host work on the program's own messages.
+void let_host_move(MPI_Comm comm) {
+  int found = 0;
+  MPI_Iprobe(MPI_ANY_SOURCE, UnusedTag, comm, &found, MPI_STATUS_IGNORE);
 }
 
 }  // namespace
@@ -51,22 +49,17 @@ class Traffic::Started {
   static inline Traffic* first = nullptr;
 };
 
-namespace {
-
-/// Any probe makes the host work on the program's own messages.
-void let_host_move(MPI_Comm comm) {
-  int found = 0;
-  MPI_Iprobe(MPI_ANY_SOURCE, UnusedTag, comm, &found, MPI_STATUS_IGNORE);
-}
-
-}  // namespace
-
 Traffic::Traffic(std::shared_ptr<const Group> group, std::vector<std::unique_ptr<Lane>> lanes)
     : group_(std::move(group)), lanes_(std::move(lanes)) {
   const Lane* earlier = nullptr;
+  int64_t scratch_size = 0;
   for (const auto& lane : lanes_) {
     if (lane->combines()) lane->follow(std::exchange(earlier, lane.get()));
+    scratch_size = std::max(scratch_size, lane->scratch_size());
   }
+  scratch_ = Array<std::byte>(scratch_size + line_size);
+  const auto address = reinterpret_cast<std::intptr_t>(scratch_.data());
+  run_.scratch = scratch_.data() + (in_whole_lines(address) - address);
 }
 
 Traffic::~Traffic() {
@@ -120,7 +113,7 @@ void Traffic::begin(const void* source, void* destination) {
   bad_buffers_.attempt([&] {
     for (const auto& lane : lanes_) lane->bind(source, destination);
   });
-  run_ = {.is_void = bad_buffers_.error().has_value()};
+  run_ = {.scratch = run_.scratch, .is_void = bad_buffers_.error().has_value()};
   host_failure_.attempt([&] {
     for (const auto& lane : lanes_) lane->begin(run_);
     unfinished_ = lanes_.size();
@@ -147,7 +140,7 @@ void Traffic::complete() {
       polls = 0;
     } else if (polls < polls_before_yielding) {
       ++polls;
-      pause_briefly();
+      pause_polling();
     } else if (!Started::advance()) {
       let_host_move(group_->comm());
       std::this_thread::yield();

@@ -30,6 +30,7 @@ class Traffic {
 
   std::shared_ptr<const Group> group_;
   std::vector<std::unique_ptr<Lane>> lanes_;
+  Array<std::byte> scratch_;
   std::size_t unfinished_ = 0;
   bool is_started_ = false;
   Run run_;

@@ -1,0 +1,26 @@
+#include "allocations.hpp"
+
+#include <cstddef>
+
+namespace {
+thread_local std::int64_t calls = 0;
+}
+
+std::int64_t typeflat::test::allocations() { return calls; }
+
+// NOLINTBEGIN(readability-identifier-naming): the linker's names.
+extern "C" {
+void* __real_malloc(std::size_t size);
+void* __real__Znwm(std::size_t size);
+
+void* __wrap_malloc(std::size_t size) {
+  ++calls;
+  return __real_malloc(size);
+}
+
+void* __wrap__Znwm(std::size_t size) {
+  ++calls;
+  return __real__Znwm(size);
+}
+}
+// NOLINTEND(readability-identifier-naming)
