@@ -38,7 +38,8 @@ class Exchange {
   explicit Exchange(std::unique_ptr<detail::exchanging::Traffic> traffic);
   Exchange(Exchange&& other) noexcept;
   Exchange& operator=(Exchange&& other) noexcept;
-  /// Gives up a run that is in flight, and waits until the peers know. Those that miss data then throw.
+  /// Gives up a run that is in flight, and waits until the peers know. Those that miss data then throw. The
+  /// buffers must still exist.
   ~Exchange();
 
   /// `start` and `wait`. It allocates nothing.

@@ -3,8 +3,8 @@ add_executable(exchange_tests allocations.cpp arrays_test.cpp errors_test.cpp pl
 target_include_directories(exchange_tests PRIVATE $<TARGET_PROPERTY:typeflat_exchange,INTERFACE_INCLUDE_DIRECTORIES>)
 target_link_libraries(exchange_tests PRIVATE mpi_test_support typeflat_internals)
 set_source_files_properties(allocations.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-# The library's arrays come from malloc, which the host's own calls do not reach this way.
-target_link_options(exchange_tests PRIVATE LINKER:--wrap=malloc,--wrap=_Znwm)
+# Counts the library's allocations, and not the host's.
+target_link_options(exchange_tests PRIVATE LINKER:--wrap=posix_memalign,--wrap=_Znwm)
 
 add_mpi_test(exchange.1 1 exchange_tests "~[2]")
 add_mpi_test(exchange.2 2 exchange_tests)

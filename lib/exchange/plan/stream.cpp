@@ -1,9 +1,28 @@
 #include "stream.hpp"
 
+#include "normalise.hpp"
+#include "seek.hpp"
 #include "segments.hpp"
-#include "typeflat/builders.hpp"
+#include "walk.hpp"
 
 namespace typeflat::detail::exchanging {
+namespace {
+
+/// The same pattern with bytes as its elements.
+NodePtr of_bytes(const Node& pattern) {
+  return fold<NodePtr>(pattern, [](const Node& node, const auto& bytes_in) {
+    if (node.is_run()) return make_run(node.size, Basic::Byte);
+    if (node.kind == Kind::Repeat) return make_repeat(node.count, node.stride, bytes_in(*node.child));
+    std::vector<Placed> entries;
+    for (int64_t i = 0; i < node.count; ++i) {
+      const NodePtr& child = node.child_of(i);
+      entries.push_back({node.offset_of(i), child ? bytes_in(*child) : make_run(node.size_of(i), Basic::Byte)});
+    }
+    return make_sequence(std::move(entries), Typing::Typed).node;
+  });
+}
+
+}  // namespace
 
 void Stream::add(const Transfer& transfer, Direction direction) {
   const Layout layout = transfer.type.layout();
@@ -36,13 +55,13 @@ int64_t Stream::least_piece(int64_t most) const {
 }
 
 Layout Stream::bytes_at(int64_t begin, int64_t end) const {
-  std::vector<Segment> runs;
+  std::vector<Placed> parts;
   for (const Item* item = item_at(begin); begin < end; begin = item++->end) {
-    for_each_batch(item->bytes.shifted(item->offset), begin - item->begin,
-                   std::min(end, item->end) - item->begin,
-                   [&](std::span<const Segment> batch) { runs.insert(runs.end(), batch.begin(), batch.end()); });
+    const Placed part =
+        slice(item->bytes, begin - item->begin, std::min(end, item->end) - item->begin, Typing::Bytes);
+    parts.push_back({part.offset + item->offset, of_bytes(*part.node)});
   }
-  return from_segments(runs);
+  return make_layout(make_sequence(std::move(parts), Typing::Typed));
 }
 
 void Stream::bind(const char* name, const void* buffer) {

@@ -39,7 +39,7 @@ class Stream {
   /// The least piece, up to `most`, in which every transpose uses whole cache lines. 0 if there is none.
   [[nodiscard]] int64_t least_piece(int64_t most) const;
 
-  /// The bytes of the buffer at positions [begin, end). Linear in their runs.
+  /// Positions [begin, end) in the buffer, as plain bytes, so that they match any other end.
   [[nodiscard]] Layout bytes_at(int64_t begin, int64_t end) const;
 
   /// Starts a run on `buffer`. Throws if that is null and the Layouts do not hold addresses.

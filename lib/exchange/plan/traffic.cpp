@@ -8,8 +8,8 @@
 namespace typeflat::detail::exchanging {
 namespace {
 
-/// A few microseconds, within which a peer that has a core of its own usually answers.
-constexpr int polls_before_yielding = 128;
+/// About two microseconds, within which a peer that has a core of its own usually answers.
+constexpr int polls_before_yielding = 64;
 
 /// Any probe makes the host work on the program's own messages.
 void let_host_move(MPI_Comm comm) {
@@ -57,9 +57,7 @@ Traffic::Traffic(std::shared_ptr<const Group> group, std::vector<std::unique_ptr
     if (lane->combines()) lane->follow(std::exchange(earlier, lane.get()));
     scratch_size = std::max(scratch_size, lane->scratch_size());
   }
-  scratch_ = Array<std::byte>(scratch_size + line_size);
-  const auto address = reinterpret_cast<std::intptr_t>(scratch_.data());
-  run_.scratch = scratch_.data() + (in_whole_lines(address) - address);
+  run_.scratch = scratch_.make_room(scratch_size);
 }
 
 Traffic::~Traffic() {
