@@ -73,8 +73,9 @@ void race_redistribution(const std::string& name, const Coordinates& axes) {
                   &sent[at((rank * block) + (x * thick * n))]);
     });
     const bool is_transposed = pitch[2] != 1;
-    MPI_Alltoall(sent.data(), block, MPI_C_DOUBLE_COMPLEX, is_transposed ? received.data() : destination.data(),
-                 block, MPI_C_DOUBLE_COMPLEX, MPI_COMM_WORLD);
+    MPI_Alltoall(sent.data(), block, MPI_C_DOUBLE_COMPLEX,
+                 is_transposed ? received.data() : destination.data(), block, MPI_C_DOUBLE_COMPLEX,
+                 MPI_COMM_WORLD);
     if (!is_transposed) return;
     constexpr int64_t tile = 8;
     for_each_cell({thick, n / tile, n}, [&](int64_t y, int64_t tiles, int64_t z) {
@@ -136,7 +137,9 @@ void race_halo(int n, int width) {
   };
   std::vector<Face> faces;
   for (std::size_t i = 0; i < 3; ++i) {
-    const auto neighbour = [&](int side) { return static_cast<int>(part.neighbour(i, side, true).value_or(0)); };
+    const auto neighbour = [&](int side) {
+      return static_cast<int>(part.neighbour(i, side, true).value_or(0));
+    };
     for (const int side : {-1, 1}) {
       const Box edge = part.edge(i, side).bounds();
       const Box halo = part.halo(i, -side).bounds();

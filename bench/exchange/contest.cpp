@@ -54,7 +54,8 @@ void hold(const Contest& contest) {
   }
   if (contest.floor) ways.push_back({"memcpy", contest.floor});
   for (Way& way : ways) way.warms_up = quickest < longest_cached;
-  const int rounds = std::clamp(static_cast<int>(seconds_a_contest / round_seconds), fewest_rounds, most_rounds);
+  const int rounds =
+      std::clamp(static_cast<int>(seconds_a_contest / round_seconds), fewest_rounds, most_rounds);
   for (int round = 0; round < rounds; ++round) {
     // Each round starts with another way, so that none always finds what the same one left in the caches.
     for (std::size_t i = 0; i < ways.size(); ++i) {

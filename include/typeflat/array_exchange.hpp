@@ -5,8 +5,8 @@
 #include "typeflat/decomposition.hpp"
 #include "typeflat/exchange.hpp"
 
-// Exchanges for arrays that are spread over ranks. Each function is collective, and throws on every rank if any
-// finds an error.
+// Exchanges for arrays that are spread over ranks. Each function is collective, and throws on every rank if
+// any finds an error.
 namespace typeflat {
 
 /// Fills the ghost cells of local arrays of `type`, corners included: `plan.run(cells)`. `periods` is not 0

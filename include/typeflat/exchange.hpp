@@ -14,8 +14,8 @@ namespace detail::exchanging {
 class Traffic;
 }
 
-/// `count` instances of `type`, `offset` bytes into a buffer, that go to or come from `rank`. Nothing moves if
-/// that is `MPI_PROC_NULL`.
+/// `count` instances of `type`, `offset` bytes into a buffer, that go to or come from `rank`. Nothing moves
+/// if that is `MPI_PROC_NULL`.
 struct Transfer {
   int rank;
   AnyType type;
@@ -26,9 +26,9 @@ struct Transfer {
 
 /// A plan for moving the same parts of two buffers between ranks, any number of times.
 ///
-/// Data moves only while a rank is inside `run`, `start`, `test` or `wait`, of this plan or another. So a wait
-/// may last until the rank's peers are in one of them: a peer must not first block on a message that this rank
-/// sends after its wait. One thread at a time may use a plan.
+/// Data moves only while a rank is inside `run`, `start`, `test` or `wait`, of this plan or another. So a
+/// wait may last until the rank's peers are in one of them: a peer must not first block on a message that
+/// this rank sends after its wait. One thread at a time may use a plan.
 class Exchange {
  public:
   /// Collective. A rank's sends to a peer match that peer's receives from it in order, and must have the same
@@ -48,13 +48,14 @@ class Exchange {
   void run(void* buffer) { run(buffer, buffer); }
 
   /// Moves what can move now. Until the run is over, the bytes that are sent must not change, and those that
-  /// are received must not be used. No byte may be both. Only receives that combine may overlap; they do so in
-  /// the same order in every run. A null buffer is `MPI_BOTTOM`.
+  /// are received must not be used. No byte may be both. Only receives that combine may overlap; they do so
+  /// in the same order in every run. A null buffer is `MPI_BOTTOM`.
   void start(const void* source, void* destination);
   void start(void* buffer) { start(buffer, buffer); }
   /// Moves what can move now, and returns whether the run is over. Then it throws as `wait` does.
   bool test();
-  /// Ends the run, if there is one. Throws if this rank's buffers were bad, or those of a rank that sends to it.
+  /// Ends the run, if there is one. Throws if this rank's buffers were bad, or those of a rank that sends to
+  /// it.
   void wait();
 
  private:

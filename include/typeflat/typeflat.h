@@ -188,8 +188,8 @@ int typeflat_staged_finish(typeflat_staged staged, const MPI_Status* status, MPI
                            int64_t* bytes);
 int typeflat_staged_free(typeflat_staged* staged);
 
-/* Exchanges: exchange.hpp, array_exchange.hpp. Making one is collective. Offsets are in bytes. NULL counts are
- * ones, and NULL offsets zeros. Every receive combines with `op`, which is usually MPI_REPLACE. */
+/* Exchanges: exchange.hpp, array_exchange.hpp. Making one is collective. Offsets are in bytes. NULL counts
+ * are ones, and NULL offsets zeros. Every receive combines with `op`, which is usually MPI_REPLACE. */
 int typeflat_exchange_create(MPI_Comm comm, int64_t sends, const int* send_ranks, const int64_t* send_counts,
                              const int64_t* send_offsets, const MPI_Datatype* send_types, int64_t receives,
                              const int* receive_ranks, const int64_t* receive_counts,
@@ -200,8 +200,9 @@ int typeflat_exchange_create(MPI_Comm comm, int64_t sends, const int* send_ranks
 int typeflat_exchange_create_halo(MPI_Comm comm, int ndims, const int64_t* sizes, const int64_t* grid,
                                   const int64_t* ghosts, const int64_t* periods, int order,
                                   MPI_Datatype element, typeflat_exchange* exchange);
-/* From one box of the global array on each rank to another; a count of 0 is no box. Each lies in a local array,
- * inside `ghosts`, whose dimension i is dimension `axes[i]` of the global one. Those two may be NULL. */
+/* From one box of the global array on each rank to another; a count of 0 is no box. Each lies in a local
+ * array, inside `ghosts`, whose dimension i is dimension `axes[i]` of the global one. Those two may be NULL.
+ */
 int typeflat_exchange_create_redistribution(MPI_Comm comm, int ndims, const int64_t* sizes,
                                             const int64_t* from_starts, const int64_t* from_counts,
                                             const int64_t* from_ghosts, const int64_t* from_axes,

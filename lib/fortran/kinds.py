@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 # Each is typeflat_NAME in both languages. C passes a handle by value, and a record by address.
-HANDLES = ("layout", "file", "staged")
+HANDLES = ("layout", "file", "staged", "exchange")
 RECORDS = ("segment", "piece", "halo_step", "io_report")
 
 MPI_HANDLES = {
@@ -125,6 +125,12 @@ def mpi_handle(a: Argument, kind: str, variant: Variant) -> Passing:
         passing.actual = f"c_{a.name}"
         passing.locals = [f"{in_c} :: c_{a.name}"]
         passing.after = [f"if (code == 0) {value} = {kind}_c2f(c_{a.name})"]
+    elif a.length:
+        index = f"i_{a.name}"
+        each = f"{a.name}({index})" + "%MPI_VAL" * variant.is_f08
+        passing.actual = f"[{in_c} :: ({kind}_f2c({each}), {index} = 1, size({a.name}))]"
+        passing.bound = f"{in_c} :: {a.name}(*)"
+        passing.locals = [f"integer :: {index}"]
     return passing
 
 

@@ -27,6 +27,8 @@ IN_C = {
     "unpack_from": "unpack_piece",
     "copy_box": "box_copy",
     "fill_box": "box_fill",
+    "halo_exchange": "exchange_create_halo",
+    "redistribution": "exchange_create_redistribution",
     "StagedRead::finish": "staged_finish",
     **{f"Layout::{name}": "layout_next_segments" for name in ("segments", "segment_list")},
     **{f"Layout::{name}": "layout_get_extent" for name in ("lower_bound", "upper_bound", "extent")},

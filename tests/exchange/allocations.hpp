@@ -4,7 +4,8 @@
 
 namespace typeflat::test {
 
-/// The calls of `posix_memalign` and `new` that this thread has made from the program's own code and static libraries.
+/// The calls of `posix_memalign` and `new` that this thread has made from the program's own code and static
+/// libraries.
 std::int64_t allocations();
 
 }  // namespace typeflat::test

@@ -78,7 +78,8 @@ Modelled drawn_union(Random& random, const Shape& global) {
       bool is_inside = true;
       for (std::size_t i = 0; const int64_t index : global.coordinates_of(offset)) {
         const int64_t beyond = index - slab.start[i];
-        is_inside &= beyond >= 0 && beyond / slab.stride[i] < slab.count[i] && beyond % slab.stride[i] < slab.block[i];
+        is_inside &=
+            beyond >= 0 && beyond / slab.stride[i] < slab.count[i] && beyond % slab.stride[i] < slab.block[i];
         ++i;
       }
       if (is_inside) offsets.insert(offset);
@@ -131,7 +132,8 @@ TEST_CASE("random redistributions agree with the model", "[random]") {
     }
     Cells source;
     Cells expected;
-    for (const int64_t offset : from.offsets) source.push_back({offset < 0 ? -2 : static_cast<int>(offset), -2});
+    for (const int64_t offset : from.offsets)
+      source.push_back({offset < 0 ? -2 : static_cast<int>(offset), -2});
     for (const int64_t offset : to.offsets)
       expected.push_back({offset >= 0 && is_held[at(offset)] ? static_cast<int>(offset) : -1});
     Cells destination(expected.size());

@@ -24,8 +24,8 @@ static void test_lists(int rank) {
   EXPECT(sums[0] == 21 + (2 * other) && sums[1] == 41 + (2 * other) && sums[2] == 1);
   OK(typeflat_exchange_free(&plan));
   FAILS(typeflat_exchange_wait(plan), MPI_ERR_ARG, "exchange is null");
-  FAILS(typeflat_exchange_create(MPI_COMM_WORLD, 1, rank == 0 ? &other : NULL, NULL, NULL, &type, 1, &other, NULL,
-                                 NULL, &type, MPI_REPLACE, &plan),
+  FAILS(typeflat_exchange_create(MPI_COMM_WORLD, 1, rank == 0 ? &other : NULL, NULL, NULL, &type, 1, &other,
+                                 NULL, NULL, &type, MPI_REPLACE, &plan),
         MPI_ERR_ARG, "on rank 1: send_ranks is null");
 }
 
@@ -44,9 +44,9 @@ static void test_redistribution(int rank) {
   const int row[3] = {3 * rank, (3 * rank) + 1, (3 * rank) + 2};
   int whole[6] = {0};
   typeflat_exchange plan = NULL;
-  OK(typeflat_exchange_create_redistribution(MPI_COMM_WORLD, 2, VALUES(2, 3), VALUES(rank, 0), VALUES(1, 3), NULL,
-                                             NULL, VALUES(0, 0), VALUES(rank == 0 ? 2 : 0, 3), NULL, VALUES(1, 0),
-                                             MPI_ORDER_C, MPI_INT, &plan));
+  OK(typeflat_exchange_create_redistribution(MPI_COMM_WORLD, 2, VALUES(2, 3), VALUES(rank, 0), VALUES(1, 3),
+                                             NULL, NULL, VALUES(0, 0), VALUES(rank == 0 ? 2 : 0, 3), NULL,
+                                             VALUES(1, 0), MPI_ORDER_C, MPI_INT, &plan));
   OK(typeflat_exchange_run(plan, row, rank == 0 ? whole : NULL));
   EXPECT(rank != 0 || memcmp(whole, (int[]){0, 3, 1, 4, 2, 5}, sizeof(whole)) == 0);
   OK(typeflat_exchange_free(&plan));

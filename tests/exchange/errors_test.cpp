@@ -10,7 +10,8 @@ TEST_CASE("every rank learns which pair does not match") {
   const std::vector<Transfer> sends{{next_rank(), MPI_INT, 1}, {next_rank(), MPI_INT, 3}};
   std::vector<Transfer> receives{{previous_rank(), MPI_INT, 1}, {previous_rank(), MPI_INT, 3}};
   if (is_last_rank()) receives[1].count = 2;
-  CHECK_ERROR(Exchange(MPI_COMM_WORLD, sends, receives), Truncate, "sends 12 bytes " + pair + "8, in transfer 1");
+  CHECK_ERROR(Exchange(MPI_COMM_WORLD, sends, receives), Truncate,
+              "sends 12 bytes " + pair + "8, in transfer 1");
   if (is_last_rank()) receives.clear();
   CHECK_ERROR(Exchange(MPI_COMM_WORLD, sends, receives), Truncate, "sends 4 bytes " + pair + "0");
   if (is_last_rank()) receives = {{0, MPI_INT}};
@@ -37,7 +38,8 @@ TEST_CASE("a bad buffer fails its rank and those that miss data, and the plan go
   const int64_t run = GENERATE(1, 100);
   constexpr int count = 800000;
   const Layout type = vector(count / run / 2, run, 2 * run, Layout::of<int>());
-  Exchange plan = tuned_plan({{{next_rank(), type}}, {{previous_rank(), type}}}, {.shares_memory = shares_memory});
+  Exchange plan =
+      tuned_plan({{{next_rank(), type}}, {{previous_rank(), type}}}, {.shares_memory = shares_memory});
   const Ints source(count, world_rank());
   Ints destination(count, -1);
   if (world_rank() == 0) {
@@ -56,7 +58,8 @@ TEST_CASE("a plan that is destroyed in flight leaves no peer waiting", "[2]") {
   constexpr int count = 1 << 20;
   const Ints source(count);
   Ints destination(count);
-  std::optional<Exchange> plan(std::in_place, MPI_COMM_WORLD, std::vector<Transfer>{{next_rank(), MPI_INT, count}},
+  std::optional<Exchange> plan(std::in_place, MPI_COMM_WORLD,
+                               std::vector<Transfer>{{next_rank(), MPI_INT, count}},
                                std::vector<Transfer>{{previous_rank(), MPI_INT, count}});
   if (world_rank() == 0) plan->start(source.data(), destination.data());
   MPI_Barrier(MPI_COMM_WORLD);
@@ -88,15 +91,18 @@ TEST_CASE("bad geometry on one rank is an error on all") {
   CHECK_ERROR(to({part, {0}}), Arg, "axes has 1 dimension, not 2");
   CHECK_ERROR(to({part.owned(), {}, {0, -1}}), Count, "negative in dimension 1");
   CHECK_ERROR(to(Selection::all({4, 7})), Arg, "the shapes differ");
-  CHECK_ERROR(to(Selection::points(shape, Numbers{1, 2, 0, 0, 1, 2})), Arg, "points 0 and 2 of `to` are the same");
-  CHECK_ERROR(to({Selection::all(shape) - Selection::box(shape, {{0, 0}, {1, 1}}), {1, 0}}), Arg, "form no array");
+  CHECK_ERROR(to(Selection::points(shape, Numbers{1, 2, 0, 0, 1, 2})), Arg,
+              "points 0 and 2 of `to` are the same");
+  CHECK_ERROR(to({Selection::all(shape) - Selection::box(shape, {{0, 0}, {1, 1}}), {1, 0}}), Arg,
+              "form no array");
   CHECK_ERROR(halo_exchange(MPI_COMM_WORLD, decompose(MPI_COMM_WORLD, shape, {5, 0}, {0, 1}), MPI_INT), Arg,
               "thinnest rank");
   CHECK_ERROR(halo_exchange(MPI_COMM_WORLD, part, MPI_INT, Coordinates{1, 1, 1}), Arg, "periods has 3");
-  CHECK_ERROR(halo_exchange(MPI_COMM_WORLD, {shape, {world_size() + 1, 1}, world_rank(), {1, 1}}, MPI_INT), Arg,
-              "and the communicator only");
+  CHECK_ERROR(halo_exchange(MPI_COMM_WORLD, {shape, {world_size() + 1, 1}, world_rank(), {1, 1}}, MPI_INT),
+              Arg, "and the communicator only");
   if (world_size() == 1) return;
-  CHECK_ERROR(halo_exchange(MPI_COMM_WORLD, {shape, {world_size(), 1}, 0, {1, 1}}, MPI_INT), Arg, "that of rank 0");
+  CHECK_ERROR(halo_exchange(MPI_COMM_WORLD, {shape, {world_size(), 1}, 0, {1, 1}}, MPI_INT), Arg,
+              "that of rank 0");
   CHECK_ERROR(redistribution(MPI_COMM_WORLD, Selection::all({3, 1 + world_rank()}), {}, MPI_INT), NotSame,
               "sizes or order differ");
 }

@@ -33,7 +33,8 @@ class DrawnPlan {
  public:
   explicit DrawnPlan(Random& random) {
     Transfers transfers;
-    for (int64_t left = random.between(0, 4 + (2 * world_size())); left > 0; --left) draw_pair(random, transfers);
+    for (int64_t left = random.between(0, 4 + (2 * world_size())); left > 0; --left)
+      draw_pair(random, transfers);
     plan.emplace(tuned_plan(transfers, random_tuning(random)));
   }
 
@@ -67,7 +68,9 @@ class DrawnPlan {
     std::vector<Typemap::Entry> summed;
   };
 
-  [[nodiscard]] Bytes source_of(int rank, int64_t seed) const { return Random(seed + rank).bytes(source_size_); }
+  [[nodiscard]] Bytes source_of(int rank, int64_t seed) const {
+    return Random(seed + rank).bytes(source_size_);
+  }
 
   static std::pair<int64_t, int64_t> bounds_of(const Numbers& offsets) {
     if (offsets.empty()) return {0, 0};
@@ -78,7 +81,8 @@ class DrawnPlan {
     const auto sender = static_cast<int>(random.between(0, world_size() - 1));
     const auto receiver = static_cast<int>(random.between(0, world_size() - 1));
     const bool sums = random.one_in(3);
-    const Sample in(random, sums ? Variety{{Basic::Int8, Basic::Short, Basic::Int, Basic::Int64}} : Variety{});
+    const Sample in(random,
+                    sums ? Variety{{Basic::Int8, Basic::Short, Basic::Int, Basic::Int64}} : Variety{});
     if (!sums && has_repeats(in.offsets)) return;
 
     // The sender has the same type, or another cut to the same size.
@@ -133,7 +137,8 @@ TEST_CASE("random plans agree with the model, several at once and beside other m
       Numbers order{0, 1, 2};
       own.shuffle(order);
       const int64_t allocated = allocations();
-      for (const int64_t i : order) plans[at(i)].plan->start(plans[at(i)].source.data(), plans[at(i)].destination.data());
+      for (const int64_t i : order)
+        plans[at(i)].plan->start(plans[at(i)].source.data(), plans[at(i)].destination.data());
       MPI_Isend(&sent, 1, MPI_INT, next_rank(), 0, MPI_COMM_WORLD, &requests[1]);
       own.shuffle(order);
       for (const int64_t i : order) {

@@ -7,7 +7,8 @@ namespace typeflat::detail::exchanging {
 /// One run of a plan, as all of its lanes see it.
 struct Run {
   std::byte* scratch = nullptr;  ///< For whichever lane has its turn.
-  /// This rank leaves its buffers alone. It still takes what comes, and sends void pieces, so that none waits.
+  /// This rank leaves its buffers alone. It still takes what comes, and sends void pieces, so that none
+  /// waits.
   bool is_void = false;
   int void_sender = -1;  ///< A rank from which a void piece came.
 };

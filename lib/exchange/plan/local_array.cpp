@@ -36,7 +36,8 @@ class Locator {
     const Placed& inner = locate(*wanted.below, *held.below, depth + 1);
     const bool is_packed = pitches_.size() == 0;
     const int64_t pitch = (is_packed ? held.below->elements : pitches_[depth]) * type_.extent();
-    const int64_t base = is_packed ? held.before * type_.extent() : held.before / held.below->elements * pitch;
+    const int64_t base =
+        is_packed ? held.before * type_.extent() : held.before / held.below->elements * pitch;
     const auto offset_of = [&](int64_t n) {
       const int64_t index = wanted.start + (n / wanted.block * wanted.stride) + (n % wanted.block);
       return base + (held.indices_below(index) * pitch);
@@ -132,7 +133,8 @@ Layout LocalArray::layout_of_points(const LevelPtr& subset) const {
   std::vector<int64_t> places;
   auto point = points_.begin();
   for (const Segment run : Selection(shape_, subset).layout(Layout(Basic::Byte)).segments()) {
-    point = std::ranges::lower_bound(point, points_.end(), run.offset, {}, &std::pair<int64_t, int64_t>::first);
+    point =
+        std::ranges::lower_bound(point, points_.end(), run.offset, {}, &std::pair<int64_t, int64_t>::first);
     for (int64_t i = 0; i < run.length; ++i) places.push_back(point++->second);
   }
   return indexed_block(1, places, type_);

@@ -27,8 +27,8 @@ class LocalArray {
   Shape shape_;
   Layout type_;
   Share share_;
-  Coordinates pitches_;  ///< Of each level of a product, in elements.
-  int64_t origin_ = 0;   ///< The ghost cells before the first element.
+  Coordinates pitches_;                              ///< Of each level of a product, in elements.
+  int64_t origin_ = 0;                               ///< The ghost cells before the first element.
   std::vector<std::pair<int64_t, int64_t>> points_;  ///< Offsets in the array, rising, and in the buffer.
 };
 

@@ -53,11 +53,11 @@ class MessageLane final : public Lane {
 
   [[nodiscard]] int64_t window() const { return pieces_.slots * pieces_.size; }
   [[nodiscard]] int64_t staging_size() const { return pieces_.slots * in_whole_lines(pieces_.size); }
-  [[nodiscard]] bool can_post() const {
-    return posted_ < size_ && posted_ - done_ < window();
-  }
+  [[nodiscard]] bool can_post() const { return posted_ < size_ && posted_ - done_ < window(); }
   [[nodiscard]] int64_t end_of(int64_t begin) const { return std::min(begin + pieces_.size, size_); }
-  [[nodiscard]] int64_t index_of(int64_t begin) const { return (begin - in_first_slot_) / pieces_.size % pieces_.slots; }
+  [[nodiscard]] int64_t index_of(int64_t begin) const {
+    return (begin - in_first_slot_) / pieces_.size % pieces_.slots;
+  }
   Slot& slot_of(int64_t begin) { return slots_[as_size(index_of(begin))]; }
   std::byte* staging_of(int64_t begin) {
     return staging_.data() + (index_of(begin) * in_whole_lines(pieces_.size));
@@ -68,7 +68,8 @@ class MessageLane final : public Lane {
     const int bytes = static_cast<int>(end_of(posted_) - posted_);
     bool& is_staged = slot_of(posted_).is_staged = false;
     if (!run.is_void) {
-      if (std::byte* const start = stream_.in_place(posted_, end_of(posted_))) return {start, bytes, MPI_BYTE};
+      if (std::byte* const start = stream_.in_place(posted_, end_of(posted_)))
+        return {start, bytes, MPI_BYTE};
       if (!types_.empty()) return {stream_.buffer(), 1, types_[as_size(posted_ / pieces_.size)].get()};
     }
     if (run.is_void && direction_ == Pack) return {nullptr, 0, MPI_BYTE};

@@ -42,7 +42,8 @@ class OwnLane final : public Lane {
 
  private:
   /// Returns the position that it reached.
-  int64_t copy_from(int64_t begin, const TypedBuffer& from, const Stream::Item& to, std::byte* scratch) const {
+  int64_t copy_from(int64_t begin, const TypedBuffer& from, const Stream::Item& to,
+                    std::byte* scratch) const {
     const int64_t size = from.size();
     const int64_t unstaged_end = std::min(begin + std::max(piece_, unstaged_piece), size);
     if (from.is_contiguous()) {

@@ -19,7 +19,8 @@ Pieces fitted(Pieces usual, int64_t bytes, const Wishes& sender, const Wishes& r
 }  // namespace
 
 Wishes Wishes::of(const Stream& stream, int64_t peers, const Tuning& tuning) {
-  return {tuning.budget / peers, stream.least_piece(tuning.largest_piece), stream.combines() ? 0 : stream.run_length()};
+  return {tuning.budget / peers, stream.least_piece(tuning.largest_piece),
+          stream.combines() ? 0 : stream.run_length()};
 }
 
 Pieces shared_pieces(int64_t bytes, const Wishes& sender, const Wishes& receiver, const Tuning& tuning) {

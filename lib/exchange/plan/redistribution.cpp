@@ -24,7 +24,8 @@ ArrayTally tally_of(const Holding& from, const Holding& to) {
   const Shape& shape = known->shape();
   std::string text(1, shape.order() == Order::C ? 'C' : 'F');
   for (const int64_t size : shape.sizes()) text += std::to_string(size) + ' ';
-  return {Alike(static_cast<int64_t>(shape.rank())), Alike(static_cast<int64_t>(std::hash<std::string>()(text)))};
+  return {Alike(static_cast<int64_t>(shape.rank())),
+          Alike(static_cast<int64_t>(std::hash<std::string>()(text)))};
 }
 
 /// The bounding boxes of all ranks' two Holdings.
@@ -104,8 +105,8 @@ std::vector<Letter> tell(const Group& group, const Outlines& outlines, Direction
   return letters;
 }
 
-std::vector<Transfer> transfers_of(const LocalArray& array, Direction side, const std::vector<Letter>& letters,
-                                   std::size_t levels) {
+std::vector<Transfer> transfers_of(const LocalArray& array, Direction side,
+                                   const std::vector<Letter>& letters, std::size_t levels) {
   std::vector<Transfer> transfers;
   for (const Letter& letter : letters) {
     const Share other = Share::from_words(words_of(letter));
@@ -132,7 +133,8 @@ Exchange connect_holdings(MPI_Comm comm, Failure failure, const Holding& from, c
   });
   array = group->agree(failure, array);
   array.dimensions.require("the number of dimensions");
-  if (array.shape_hash.differs()) fail(ErrorClass::NotSame, "the array's sizes or order differ between ranks");
+  if (array.shape_hash.differs())
+    fail(ErrorClass::NotSame, "the array's sizes or order differ between ranks");
   const std::size_t levels = as_size(std::max<int64_t>(array.dimensions.highest.value, 0));
 
   std::unique_ptr<Outlines> outlines;

@@ -2,8 +2,8 @@
 
 #include <atomic>
 
-// A ring is the count of pieces taken, and then the slots, each a stamp and a piece. Pieces are numbered from 1,
-// through all runs. A stamp is the number of the slot's piece, or minus that if the piece is void.
+// A ring is the count of pieces taken, and then the slots, each a stamp and a piece. Pieces are numbered from
+// 1, through all runs. A stamp is the number of the slot's piece, or minus that if the piece is void.
 namespace typeflat::detail::exchanging {
 namespace {
 

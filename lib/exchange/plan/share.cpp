@@ -3,7 +3,8 @@
 #include <unordered_map>
 
 // As words, a Share is `fastest` and then each distinct level after those below it: the number of its spans,
-// and for each its start, block, stride and count and the number of the level below. The one element is number 0.
+// and for each its start, block, stride and count and the number of the level below. The one element is
+// number 0.
 namespace typeflat::detail::exchanging {
 namespace {
 

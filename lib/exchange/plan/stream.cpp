@@ -16,7 +16,8 @@ NodePtr of_bytes(const Node& pattern) {
     std::vector<Placed> entries;
     for (int64_t i = 0; i < node.count; ++i) {
       const NodePtr& child = node.child_of(i);
-      entries.push_back({node.offset_of(i), child ? bytes_in(*child) : make_run(node.size_of(i), Basic::Byte)});
+      entries.push_back(
+          {node.offset_of(i), child ? bytes_in(*child) : make_run(node.size_of(i), Basic::Byte)});
     }
     return make_sequence(std::move(entries), Typing::Typed).node;
   });

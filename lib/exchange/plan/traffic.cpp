@@ -19,8 +19,8 @@ void let_host_move(MPI_Comm comm) {
 
 }  // namespace
 
-/// The runs that were started and that no thread waits for. Any wait moves them, since peers may wait for them
-/// in another order. A run is touched only under the lock for as long as it is here.
+/// The runs that were started and that no thread waits for. Any wait moves them, since peers may wait for
+/// them in another order. A run is touched only under the lock for as long as it is here.
 class Traffic::Started {
  public:
   static void add(Traffic& traffic) {
