@@ -13,7 +13,7 @@ constexpr double longest_sample = 6e-3;
 /// What is quicker than this may fit the caches, so every way gets to warm them first.
 constexpr double longest_cached = 2e-3;
 constexpr double seconds_a_contest = 0.25;
-constexpr int fewest_rounds = 5;
+constexpr int fewest_rounds = 3;
 constexpr int most_rounds = 15;
 
 struct Way {

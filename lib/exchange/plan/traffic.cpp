@@ -1,5 +1,6 @@
 #include "traffic.hpp"
 
+#include <chrono>
 #include <mutex>
 #include <thread>
 
@@ -9,7 +10,10 @@ namespace typeflat::detail::exchanging {
 namespace {
 
 /// About two microseconds, within which a peer that has a core of its own usually answers.
-constexpr int polls_before_yielding = 64;
+constexpr int quick_polls = 64;
+/// A peer that is silent for longer may be waiting for this core. Yielding sooner would give the core to any
+/// background process for a whole time slice.
+constexpr std::chrono::microseconds patience{100};
 
 /// Any probe makes the host work on the program's own messages.
 void let_host_move(MPI_Comm comm) {
@@ -133,15 +137,17 @@ bool Traffic::advance() {
 }
 
 void Traffic::complete() {
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point idle_since;
   for (int polls = 0; unfinished_ != 0;) {
     if (advance()) {
       polls = 0;
-    } else if (polls < polls_before_yielding) {
-      ++polls;
+    } else if (polls < quick_polls) {
+      if (++polls == quick_polls) idle_since = Clock::now();
       pause_polling();
     } else if (!Started::advance()) {
       let_host_move(group_->comm());
-      std::this_thread::yield();
+      if (Clock::now() - idle_since > patience) std::this_thread::yield();
     }
   }
 }
