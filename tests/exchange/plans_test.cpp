@@ -35,7 +35,7 @@ class DrawnPlan {
     Transfers transfers;
     for (int64_t left = random.between(0, 4 + (2 * world_size())); left > 0; --left)
       draw_pair(random, transfers);
-    plan.emplace(tuned_plan(transfers, random_tuning(random)));
+    plan = std::make_unique<Exchange>(tuned_plan(transfers, random_tuning(random)));
   }
 
   /// Gives the buffers new contents, and works out what the destination must become.
@@ -55,7 +55,7 @@ class DrawnPlan {
     }
   }
 
-  std::optional<Exchange> plan;
+  std::unique_ptr<Exchange> plan;
   Bytes source;
   Bytes destination;
   Bytes expected;
