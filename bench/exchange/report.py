@@ -51,7 +51,12 @@ def main() -> None:
         sys.exit("report.py: there are no results")
     print("Beside", ", ".join(sorted(hosts)))
     rows = (
-        [*key, *(microseconds(runs, way) for way in ("planning", "typeflat")), gain(runs, DERIVED), gain(runs, HAND)]
+        [
+            *key,
+            *(microseconds(runs, way) for way in ("planning", "typeflat")),
+            gain(runs, DERIVED),
+            gain(runs, HAND),
+        ]
         for key, runs in cases.items()
     )
     print_table("group, case, planning µs, run µs, over derived types, over hand loops", rows)
