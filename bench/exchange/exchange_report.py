@@ -1,6 +1,6 @@
 """Prints the gains in the results of typeflat_exchanges, each from the run that is least kind to typeflat.
 
-usage: report.py FILE...
+usage: exchange_report.py FILE...
 """
 
 import json
@@ -14,8 +14,9 @@ Seconds = dict[str, float]
 DERIVED = ("sendrecv", "alltoallw", "neighbor_alltoallw")
 HAND = ("hand",)
 ARRAYS = ("redistribution", "halo")
-TARGETS = """Targets between two ranks of a node: over derived types a mean of 2 and a worst case of 0.95, over hand loops
-a mean of 1.3, and 2.5 over MPI_Alltoallw in each redistribution. Between nodes: never behind."""
+TARGETS = """Targets between two ranks of a node: over derived types a mean of 2 and a worst case of 0.95,
+over hand loops a mean of 1.3, and 2.5 over MPI_Alltoallw in each redistribution.
+Between nodes: never behind."""
 
 
 def gain(runs: list[Seconds], peers: Iterable[str]) -> float:
@@ -48,7 +49,7 @@ def main() -> None:
                 cases[result["group"], result["name"]].append(result["seconds"])
                 hosts.add(result["mpi"])
     if not cases:
-        sys.exit("report.py: there are no results")
+        sys.exit("exchange_report.py: there are no results")
     print("Beside", ", ".join(sorted(hosts)))
     rows = (
         [
