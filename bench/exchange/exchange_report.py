@@ -32,7 +32,7 @@ def print_table(heading: str, rows: Iterable[Iterable[object]]) -> None:
 
 def summary(cases: list[list[Seconds]]) -> list[float]:
     gains = [[gain(runs, peers) for runs in cases] for peers in (DERIVED, HAND)]
-    return [figure(values) for values in gains for figure in (geometric_mean, median, min)]
+    return [figure for values in gains for figure in (geometric_mean(values), median(values), min(values))]
 
 
 def microseconds(runs: list[Seconds], way: str) -> float:
