@@ -73,15 +73,15 @@ struct Simulation {
     }
   }
 
-  // The file holds the field, and then each rank's particles, without padding.
-  void save(const char* path) const {
+  // The file holds the field, and then each rank's particles, without padding. The field is written while the
+  // simulation goes on, and is there once the file is closed.
+  [[nodiscard]] typeflat::File save(const char* path) const {
     typeflat::File file(comm, path, MPI_MODE_CREATE | MPI_MODE_WRONLY);
     file.set_size(0);  // Opening does not truncate.
-    file.set_view(0, real, in_file);
-    file.write_all(cells.data(), 1, in_memory);
     file.set_view(in_file.extent(), MPI_BYTE, MPI_BYTE);
     file.write_ordered(particles.data(), std::ssize(particles), particle);
-    file.close();
+    file.write_behind({{cells.data(), 1, in_memory, in_file}});
+    return file;
   }
 
   // Every rank reads all particles. With many, each would read a share and send them to their owners.
@@ -107,7 +107,9 @@ int main(int argc, char** argv) {
   Simulation first{MPI_COMM_WORLD};
   first.start();
   first.advance(5);
-  first.save("stencil.dat");
+  typeflat::File checkpoint = first.save("stencil.dat");
+  first.advance(3);
+  checkpoint.close();
 
   MPI_Comm fewer = MPI_COMM_NULL;
   MPI_Comm_split(MPI_COMM_WORLD, rank == 0 ? MPI_UNDEFINED : 0, rank, &fewer);

@@ -15,6 +15,7 @@ extern "C" {
 typedef struct TypeflatLayout* typeflat_layout;
 typedef struct TypeflatStaged* typeflat_staged;
 typedef struct TypeflatFile* typeflat_file;
+typedef struct TypeflatRequest* typeflat_request;
 typedef struct TypeflatExchange* typeflat_exchange;
 
 typedef struct TypeflatSegment {
@@ -44,15 +45,21 @@ typedef struct TypeflatHaloStep {
 #define TYPEFLAT_PATH_DIRECT 0
 #define TYPEFLAT_PATH_TWO_PHASE 1
 typedef struct TypeflatIoReport {
+  const char* reason;
   int path;
+  int interleaves;
   int reused_plan;
   int64_t bytes;
+  int64_t runs;
+  int64_t span;
   int64_t file_calls;
   int64_t file_bytes;
   int64_t mapped_windows;
   int64_t messages;
   int64_t metadata_messages;
   int64_t metadata_bytes;
+  int64_t messages_between_nodes;
+  int64_t bytes_between_nodes;
   double copy_seconds;
   double exchange_seconds;
   double io_seconds;
@@ -244,6 +251,10 @@ int typeflat_file_write_ordered(typeflat_file file, const void* buffer, int64_t 
                                 MPI_Status* status);
 int typeflat_file_read_ordered(typeflat_file file, void* buffer, int64_t count, MPI_Datatype type,
                                MPI_Status* status);
+int typeflat_file_write_shared(typeflat_file file, const void* buffer, int64_t count, MPI_Datatype type,
+                               MPI_Status* status);
+int typeflat_file_read_shared(typeflat_file file, void* buffer, int64_t count, MPI_Datatype type,
+                              MPI_Status* status);
 /* One piece, to or from the file bytes that `request` selects from byte `offset`, in any order. */
 int typeflat_file_write_request_all(typeflat_file file, MPI_Offset offset, typeflat_layout request,
                                     const void* buffer, int64_t count, MPI_Datatype type, MPI_Status* status);
@@ -256,15 +267,70 @@ int typeflat_file_read_pieces_all(typeflat_file file, int64_t count, const typef
                                   MPI_Status* status);
 int typeflat_file_seek(typeflat_file file, MPI_Offset offset, int whence);
 int typeflat_file_get_position(typeflat_file file, MPI_Offset* offset);
+int typeflat_file_seek_shared(typeflat_file file, MPI_Offset offset, int whence);
+int typeflat_file_get_position_shared(typeflat_file file, MPI_Offset* offset);
 int typeflat_file_get_byte_offset(typeflat_file file, MPI_Offset offset, MPI_Offset* displacement);
 int typeflat_file_get_size(typeflat_file file, MPI_Offset* size);
 int typeflat_file_set_size(typeflat_file file, MPI_Offset size);
 int typeflat_file_preallocate(typeflat_file file, MPI_Offset size);
 int typeflat_file_sync(typeflat_file file);
+int typeflat_file_set_atomicity(typeflat_file file, int flag);
+int typeflat_file_get_atomicity(typeflat_file file, int* flag);
 int typeflat_file_get_amode(typeflat_file file, int* amode);
 int typeflat_file_set_info(typeflat_file file, MPI_Info info);
 int typeflat_file_get_info(typeflat_file file, MPI_Info* info);
 int typeflat_file_last_report(typeflat_file file, typeflat_io_report* report);
+
+/* In the background: file.hpp, request.hpp. A NULL `request` is freed at once. */
+int typeflat_file_iwrite(typeflat_file file, const void* buffer, int64_t count, MPI_Datatype type,
+                         typeflat_request* request);
+int typeflat_file_iwrite_all(typeflat_file file, const void* buffer, int64_t count, MPI_Datatype type,
+                             typeflat_request* request);
+int typeflat_file_iwrite_at(typeflat_file file, MPI_Offset offset, const void* buffer, int64_t count,
+                            MPI_Datatype type, typeflat_request* request);
+int typeflat_file_iwrite_at_all(typeflat_file file, MPI_Offset offset, const void* buffer, int64_t count,
+                                MPI_Datatype type, typeflat_request* request);
+int typeflat_file_iwrite_shared(typeflat_file file, const void* buffer, int64_t count, MPI_Datatype type,
+                                typeflat_request* request);
+int typeflat_file_iread(typeflat_file file, void* buffer, int64_t count, MPI_Datatype type,
+                        typeflat_request* request);
+int typeflat_file_iread_all(typeflat_file file, void* buffer, int64_t count, MPI_Datatype type,
+                            typeflat_request* request);
+int typeflat_file_iread_at(typeflat_file file, MPI_Offset offset, void* buffer, int64_t count,
+                           MPI_Datatype type, typeflat_request* request);
+int typeflat_file_iread_at_all(typeflat_file file, MPI_Offset offset, void* buffer, int64_t count,
+                               MPI_Datatype type, typeflat_request* request);
+int typeflat_file_iread_shared(typeflat_file file, void* buffer, int64_t count, MPI_Datatype type,
+                               typeflat_request* request);
+int typeflat_file_write_all_begin(typeflat_file file, const void* buffer, int64_t count, MPI_Datatype type);
+int typeflat_file_write_at_all_begin(typeflat_file file, MPI_Offset offset, const void* buffer, int64_t count,
+                                     MPI_Datatype type);
+int typeflat_file_write_ordered_begin(typeflat_file file, const void* buffer, int64_t count,
+                                      MPI_Datatype type);
+int typeflat_file_read_all_begin(typeflat_file file, void* buffer, int64_t count, MPI_Datatype type);
+int typeflat_file_read_at_all_begin(typeflat_file file, MPI_Offset offset, void* buffer, int64_t count,
+                                    MPI_Datatype type);
+int typeflat_file_read_ordered_begin(typeflat_file file, void* buffer, int64_t count, MPI_Datatype type);
+int typeflat_file_write_all_end(typeflat_file file, MPI_Status* status);
+int typeflat_file_write_at_all_end(typeflat_file file, MPI_Status* status);
+int typeflat_file_write_ordered_end(typeflat_file file, MPI_Status* status);
+int typeflat_file_read_all_end(typeflat_file file, MPI_Status* status);
+int typeflat_file_read_at_all_end(typeflat_file file, MPI_Status* status);
+int typeflat_file_read_ordered_end(typeflat_file file, MPI_Status* status);
+/* Collective, to the bytes that `filetype` selects from byte `offset`. The buffers are free on return. With a
+ * NULL `request`, the file's sync or close waits for the write. */
+int typeflat_file_write_behind(typeflat_file file, MPI_Offset offset, MPI_Datatype filetype,
+                               const void* buffer, int64_t count, MPI_Datatype type,
+                               typeflat_request* request);
+int typeflat_file_write_pieces_behind(typeflat_file file, int64_t count, const typeflat_piece* pieces,
+                                      typeflat_request* request);
+/* A request that is done, or has failed, is freed and set to NULL, which counts as done. `report` may be
+ * NULL. */
+int typeflat_request_wait(typeflat_request* request, MPI_Status* status, typeflat_io_report* report);
+int typeflat_request_test(typeflat_request* request, int* is_done, MPI_Status* status,
+                          typeflat_io_report* report);
+/* Waits for as long as the buffer is in use. */
+int typeflat_request_free(typeflat_request* request);
 
 /* Collective: view_check.hpp. Any result may be NULL. The texts stay valid until this thread's next check. If
  * only a part could be checked, the results are that part's, with MPI_ERR_COUNT. */
@@ -299,6 +365,45 @@ int typeflat_file_write_ordered_layout(typeflat_file file, const void* buffer, i
                                        typeflat_layout type, MPI_Status* status);
 int typeflat_file_read_ordered_layout(typeflat_file file, void* buffer, int64_t count, typeflat_layout type,
                                       MPI_Status* status);
+int typeflat_file_write_shared_layout(typeflat_file file, const void* buffer, int64_t count,
+                                      typeflat_layout type, MPI_Status* status);
+int typeflat_file_read_shared_layout(typeflat_file file, void* buffer, int64_t count, typeflat_layout type,
+                                     MPI_Status* status);
+int typeflat_file_iwrite_layout(typeflat_file file, const void* buffer, int64_t count, typeflat_layout type,
+                                typeflat_request* request);
+int typeflat_file_iwrite_all_layout(typeflat_file file, const void* buffer, int64_t count,
+                                    typeflat_layout type, typeflat_request* request);
+int typeflat_file_iwrite_at_layout(typeflat_file file, MPI_Offset offset, const void* buffer, int64_t count,
+                                   typeflat_layout type, typeflat_request* request);
+int typeflat_file_iwrite_at_all_layout(typeflat_file file, MPI_Offset offset, const void* buffer,
+                                       int64_t count, typeflat_layout type, typeflat_request* request);
+int typeflat_file_iwrite_shared_layout(typeflat_file file, const void* buffer, int64_t count,
+                                       typeflat_layout type, typeflat_request* request);
+int typeflat_file_iread_layout(typeflat_file file, void* buffer, int64_t count, typeflat_layout type,
+                               typeflat_request* request);
+int typeflat_file_iread_all_layout(typeflat_file file, void* buffer, int64_t count, typeflat_layout type,
+                                   typeflat_request* request);
+int typeflat_file_iread_at_layout(typeflat_file file, MPI_Offset offset, void* buffer, int64_t count,
+                                  typeflat_layout type, typeflat_request* request);
+int typeflat_file_iread_at_all_layout(typeflat_file file, MPI_Offset offset, void* buffer, int64_t count,
+                                      typeflat_layout type, typeflat_request* request);
+int typeflat_file_iread_shared_layout(typeflat_file file, void* buffer, int64_t count, typeflat_layout type,
+                                      typeflat_request* request);
+int typeflat_file_write_all_begin_layout(typeflat_file file, const void* buffer, int64_t count,
+                                         typeflat_layout type);
+int typeflat_file_write_at_all_begin_layout(typeflat_file file, MPI_Offset offset, const void* buffer,
+                                            int64_t count, typeflat_layout type);
+int typeflat_file_write_ordered_begin_layout(typeflat_file file, const void* buffer, int64_t count,
+                                             typeflat_layout type);
+int typeflat_file_read_all_begin_layout(typeflat_file file, void* buffer, int64_t count,
+                                        typeflat_layout type);
+int typeflat_file_read_at_all_begin_layout(typeflat_file file, MPI_Offset offset, void* buffer, int64_t count,
+                                           typeflat_layout type);
+int typeflat_file_read_ordered_begin_layout(typeflat_file file, void* buffer, int64_t count,
+                                            typeflat_layout type);
+int typeflat_file_write_behind_layout(typeflat_file file, MPI_Offset offset, typeflat_layout filetype,
+                                      const void* buffer, int64_t count, typeflat_layout type,
+                                      typeflat_request* request);
 int typeflat_file_write_request_all_layout(typeflat_file file, MPI_Offset offset, typeflat_layout request,
                                            const void* buffer, int64_t count, typeflat_layout type,
                                            MPI_Status* status);

@@ -3,28 +3,6 @@
 using namespace typeflat;
 using namespace typeflat::c;
 
-namespace {
-
-template <class Call>
-[[gnu::always_inline]] inline int counted(MPI_Status* status, Call call) {
-  return guarded([&] { set_bytes(status, call()); });
-}
-
-template <class Pointer>
-std::vector<Piece<Pointer>> pieces_of(int64_t count, const typeflat_piece* given) {
-  // A rank with a bad list must still join the call, so it gives a piece that all ranks refuse.
-  if (count < 0) return {{nullptr, count, MPI_BYTE, MPI_BYTE}};
-  if (count > 0 && given == nullptr) return {{nullptr, 1, MPI_BYTE, MPI_BYTE}};
-  std::vector<Piece<Pointer>> pieces;
-  pieces.reserve(as_size(count));
-  for (const typeflat_piece& piece : std::span(given, as_size(count)))
-    pieces.push_back(
-        {piece.buffer, piece.count, any_type(piece.type), any_type(piece.request), piece.offset});
-  return pieces;
-}
-
-}  // namespace
-
 // Defines typeflat_file_`name` and its twin for Layouts. In `call`, the type is `memory`. The parameters
 // before `count` follow it.
 #define DATA_CALL(name, call, ...)                                                                        \
@@ -42,6 +20,7 @@ std::vector<Piece<Pointer>> pieces_of(int64_t count, const typeflat_piece* given
 DATA_CALL(write, write(buffer, count, memory), const void* buffer)
 DATA_CALL(write_all, write_all(buffer, count, memory), const void* buffer)
 DATA_CALL(write_ordered, write_ordered(buffer, count, memory), const void* buffer)
+DATA_CALL(write_shared, write_shared(buffer, count, memory), const void* buffer)
 DATA_CALL(write_at, write_at(offset, buffer, count, memory), MPI_Offset offset, const void* buffer)
 DATA_CALL(write_at_all, write_at_all(offset, buffer, count, memory), MPI_Offset offset, const void* buffer)
 DATA_CALL(write_request_all, write_all({{buffer, count, memory, any_type(request), offset}}),
@@ -50,6 +29,7 @@ DATA_CALL(write_request_all, write_all({{buffer, count, memory, any_type(request
 DATA_CALL(read, read(buffer, count, memory), void* buffer)
 DATA_CALL(read_all, read_all(buffer, count, memory), void* buffer)
 DATA_CALL(read_ordered, read_ordered(buffer, count, memory), void* buffer)
+DATA_CALL(read_shared, read_shared(buffer, count, memory), void* buffer)
 DATA_CALL(read_at, read_at(offset, buffer, count, memory), MPI_Offset offset, void* buffer)
 DATA_CALL(read_at_all, read_at_all(offset, buffer, count, memory), MPI_Offset offset, void* buffer)
 DATA_CALL(read_request_all, read_all({{buffer, count, memory, any_type(request), offset}}), MPI_Offset offset,

@@ -72,6 +72,14 @@ int typeflat_file_get_position(typeflat_file file, MPI_Offset* offset) {
   return guarded([&] { required("offset", offset) = file_of(file).get_position(); });
 }
 
+int typeflat_file_seek_shared(typeflat_file file, MPI_Offset offset, int whence) {
+  return guarded([&] { file_of(file).seek_shared(offset, whence); });
+}
+
+int typeflat_file_get_position_shared(typeflat_file file, MPI_Offset* offset) {
+  return guarded([&] { required("offset", offset) = file_of(file).get_position_shared(); });
+}
+
 int typeflat_file_get_byte_offset(typeflat_file file, MPI_Offset offset, MPI_Offset* displacement) {
   return guarded([&] { required("displacement", displacement) = file_of(file).get_byte_offset(offset); });
 }
@@ -92,6 +100,14 @@ int typeflat_file_sync(typeflat_file file) {
   return guarded([&] { file_of(file).sync(); });
 }
 
+int typeflat_file_set_atomicity(typeflat_file file, int flag) {
+  return guarded([&] { file_of(file).set_atomicity(flag != 0); });
+}
+
+int typeflat_file_get_atomicity(typeflat_file file, int* flag) {
+  return guarded([&] { required("flag", flag) = static_cast<int>(file_of(file).get_atomicity()); });
+}
+
 int typeflat_file_get_amode(typeflat_file file, int* amode) {
   return guarded([&] { required("amode", amode) = file_of(file).get_amode(); });
 }
@@ -108,20 +124,26 @@ int typeflat_file_get_info(typeflat_file file, MPI_Info* info) {
 }
 
 int typeflat_file_last_report(typeflat_file file, typeflat_io_report* report) {
-  return guarded([&] {
-    const IoReport& last = file_of(file).last_report();
-    required("report", report) = {
-        .path = last.path == IoPath::Direct ? TYPEFLAT_PATH_DIRECT : TYPEFLAT_PATH_TWO_PHASE,
-        .reused_plan = static_cast<int>(last.reused_plan),
-        .bytes = last.bytes,
-        .file_calls = last.file_calls,
-        .file_bytes = last.file_bytes,
-        .mapped_windows = last.mapped_windows,
-        .messages = last.messages,
-        .metadata_messages = last.metadata_messages,
-        .metadata_bytes = last.metadata_bytes,
-        .copy_seconds = last.copy_seconds,
-        .exchange_seconds = last.exchange_seconds,
-        .io_seconds = last.io_seconds};
-  });
+  return guarded([&] { required("report", report) = report_in_c(file_of(file).last_report()); });
+}
+
+typeflat_io_report c::report_in_c(const IoReport& report) {
+  return {.reason = report.reason,
+          .path = report.path == IoPath::Direct ? TYPEFLAT_PATH_DIRECT : TYPEFLAT_PATH_TWO_PHASE,
+          .interleaves = static_cast<int>(report.interleaves),
+          .reused_plan = static_cast<int>(report.reused_plan),
+          .bytes = report.bytes,
+          .runs = report.runs,
+          .span = report.span,
+          .file_calls = report.file_calls,
+          .file_bytes = report.file_bytes,
+          .mapped_windows = report.mapped_windows,
+          .messages = report.messages,
+          .metadata_messages = report.metadata_messages,
+          .metadata_bytes = report.metadata_bytes,
+          .messages_between_nodes = report.messages_between_nodes,
+          .bytes_between_nodes = report.bytes_between_nodes,
+          .copy_seconds = report.copy_seconds,
+          .exchange_seconds = report.exchange_seconds,
+          .io_seconds = report.io_seconds};
 }

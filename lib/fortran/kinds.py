@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 # Each is typeflat_NAME in both languages. C passes a handle by value, and a record by address.
-HANDLES = ("layout", "file", "staged", "exchange")
+HANDLES = ("layout", "file", "staged", "exchange", "request")
 RECORDS = ("segment", "piece", "halo_step", "io_report")
 
 MPI_HANDLES = {
@@ -138,6 +138,8 @@ def handle(a: Argument, kind: str) -> Passing:
     declared = f"type(typeflat_{kind})"
     if a.length:
         return by_address(a, f"typeflat_{kind}", declared)
+    if a.is_optional:
+        return Passing(f"typeflat_{kind}*", a.bound(declared), a.dummy(declared), a.name)
     passing = Passing(
         a.in_c(f"typeflat_{kind}"), a.bound("type(c_ptr)"), a.dummy(declared), f"{a.name}%handle"
     )
@@ -151,7 +153,7 @@ def record(a: Argument) -> Passing:
     if a.length:
         return by_address(a, f"typeflat_{a.kind}", declared)
     c_type = f"{'const ' * (a.intent == 'in')}typeflat_{a.kind}*"
-    return Passing(c_type, f"{declared} :: {a.name}", a.dummy(declared), a.name)
+    return Passing(c_type, f"{declared}{', optional' * a.is_optional} :: {a.name}", a.dummy(declared), a.name)
 
 
 def buffer(a: Argument) -> Passing:

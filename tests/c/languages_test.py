@@ -29,6 +29,7 @@ IN_C = {
     "fill_box": "box_fill",
     "halo_exchange": "exchange_create_halo",
     "redistribution": "exchange_create_redistribution",
+    "Request::report": "request_wait",
     "StagedRead::finish": "staged_finish",
     **{f"Layout::{name}": "layout_next_segments" for name in ("segments", "segment_list")},
     **{f"Layout::{name}": "layout_get_extent" for name in ("lower_bound", "upper_bound", "extent")},
