@@ -21,7 +21,7 @@ if(NOT benchmark_FOUND OR NOT TARGET typeflat::fortran)
   return()
 endif()
 add_executable(typeflat_bench
-  builder_bench.cpp calls_bench.cpp flatten_bench.cpp fortran_calls.f90 geometry_bench.cpp growth_bench.cpp harness.cpp
+  builder_bench.cpp calls_bench.cpp features_bench.cpp flatten_bench.cpp fortran_calls.f90 geometry_bench.cpp growth_bench.cpp harness.cpp
   interface_bench.cpp lifetime_bench.cpp method.cpp operations_bench.cpp pack_bench.cpp
   selection_bench.cpp shapes.cpp)
 target_link_libraries(typeflat_bench PRIVATE bench_support typeflat::fortran benchmark::benchmark)

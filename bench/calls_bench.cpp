@@ -1,6 +1,5 @@
 #include <bit>
 #include <map>
-#include <random>
 
 #include "drop_in.hpp"
 #include "fortran_calls.hpp"
@@ -91,107 +90,6 @@ void race_calls(Figures& figures, const std::string& kind, Form form, int count)
     }
   }
   for (const Trial& trial : trials) trial.check();
-  record(figures, samples);
-}
-
-/// The calls that MPI lacks, in each language: pieces by a new list of ids, and a Layout as the memory type.
-class FieldTrial {
- public:
-  FieldTrial(bool is_by_id, int count)
-      : is_by_id_(is_by_id),
-        ids_(at(count)),
-        values_(counting(2 * count, 2 * count * world_rank())),
-        found_(values_.size()),
-        file_(MPI_COMM_WORLD, scratch_.path(), MPI_MODE_RDWR) {
-    for (std::size_t i = 0; i < ids_.size(); ++i)
-      ids_[i] = (static_cast<int>(i) * world_size()) + world_rank();
-    std::ranges::shuffle(ids_, std::mt19937_64(static_cast<uint64_t>(drawn_seed())));
-    wide_ids_.assign(ids_.begin(), ids_.end());
-    fields_ = {nullptr, nullptr, nullptr, ids_.data(), count, 4 * count * world_size()};
-    const int64_t start = int64_t{4} * count * world_rank();
-    file_.set_view(start, MPI_INT, MPI_INT);
-    succeed(typeflat_flatten(MPI_INT, &fields_.element));
-    succeed(typeflat_file_open(MPI_COMM_WORLD, scratch_.path().c_str(), MPI_MODE_RDWR, MPI_INFO_NULL,
-                               &fields_.file));
-    succeed(typeflat_file_set_view(fields_.file, start, MPI_INT, MPI_INT, "native", MPI_INFO_NULL));
-  }
-  FieldTrial(const FieldTrial&) = delete;
-  FieldTrial& operator=(const FieldTrial&) = delete;
-  ~FieldTrial() {
-    typeflat_file_close(&fields_.file);
-    typeflat_layout_free(&fields_.element);
-  }
-
-  void time(Samples& samples, const std::string& way, bool writes, int calls) {
-    auto call = &FieldTrial::through_cpp;
-    if (way == "c") call = &FieldTrial::through_c;
-    if (way == "fortran") call = &FieldTrial::through_fortran;
-    std::ranges::fill(found_, -1);
-    fields_.memory = (writes ? values_ : found_).data();
-    const double seconds = time_collective([&] {
-      for (int i = 0; i < calls; ++i) (this->*call)(writes);
-    });
-    samples[(writes ? "write_" : "read_") + way].push_back(seconds / calls);
-    const int moved = (is_by_id_ ? 2 : 1) * fields_.count;
-    require(writes || std::equal(found_.begin(), found_.begin() + moved, values_.begin()), way + " fields");
-  }
-
- private:
-  void through_cpp(bool writes) {
-    const auto& [file, element, memory, ids, count, field_bytes] = fields_;
-    if (!is_by_id_) {
-      if (writes) file_.write_at(0, memory, count, element_);
-      if (!writes) file_.read_at(0, memory, count, element_);
-      return;
-    }
-    const Layout request = indexed_block(1, ids_, element_);
-    if (writes)
-      file_.write_all(
-          {{memory, count, element_, request}, {memory + count, count, element_, request, field_bytes}});
-    if (!writes)
-      file_.read_all(
-          {{memory, count, element_, request}, {memory + count, count, element_, request, field_bytes}});
-  }
-  void through_c(bool writes) {
-    const auto& [file, element, memory, ids, count, field_bytes] = fields_;
-    if (!is_by_id_) {
-      if (writes) succeed(typeflat_file_write_at_layout(file, 0, memory, count, element, MPI_STATUS_IGNORE));
-      if (!writes) succeed(typeflat_file_read_at_layout(file, 0, memory, count, element, MPI_STATUS_IGNORE));
-      return;
-    }
-    typeflat_layout request = nullptr;
-    succeed(typeflat_layout_indexed_block(count, 1, wide_ids_.data(), element, &request));
-    const auto pieces = std::to_array<typeflat_piece>(
-        {{memory, count, element, request, 0}, {memory + count, count, element, request, field_bytes}});
-    const auto move = writes ? typeflat_file_write_pieces_all : typeflat_file_read_pieces_all;
-    succeed(move(file, 2, pieces.data(), MPI_STATUS_IGNORE));
-    typeflat_layout_free(&request);
-  }
-  void through_fortran(bool writes) {
-    succeed((is_by_id_ ? fortran_by_id : fortran_by_layout)(&fields_, writes));
-  }
-
-  bool is_by_id_;
-  Ints ids_;
-  std::vector<int64_t> wide_ids_;
-  Ints values_;
-  Ints found_;
-  Layout element_ = Layout::of<int>();
-  ScratchFile scratch_;
-  File file_;
-  Fields fields_{};
-};
-
-void race_fields(Figures& figures, bool is_by_id, int count) {
-  FieldTrial trial(is_by_id, count);
-  const std::array<std::string, 3> ways{"file", "c", "fortran"};
-  Samples samples;
-  for (std::size_t round = 0; round < 21; ++round) {
-    for (const bool writes : {true, false}) {
-      for (std::size_t i = 0; i < ways.size(); ++i)
-        trial.time(samples, ways[(i + round) % ways.size()], writes, count < 100 ? 100 : 1);
-    }
-  }
   record(figures, samples);
 }
 
@@ -316,11 +214,6 @@ void add_call_cases() {
     for (const int count : {16, 25000, 250000})
       add_case("calls/" + kind.first + '/' + std::to_string(4 * count),
                [=](Figures& figures) { race_calls(figures, kind.first, kind.second, count); });
-  }
-  for (const bool is_by_id : {true, false}) {
-    for (const int count : {16, 25000, 250000})
-      add_case((is_by_id ? "calls/pieces_by_id/" : "calls/layout_as_type/") + std::to_string(4 * count),
-               [=](Figures& figures) { race_fields(figures, is_by_id, count); });
   }
   for (const Control& control : controls)
     add_case(std::string("control/") + control.name,

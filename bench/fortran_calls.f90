@@ -21,11 +21,16 @@ module fortran_calls
     integer(c_int) :: datatype, op
   end type
 
+  enum, bind(c)
+    enumerator :: pieces_by_id, layout_as_type, started, split, behind, exchanged
+  end enum
+
   type, bind(c) :: fields
     type(typeflat_file) :: file
-    type(typeflat_layout) :: element
-    type(c_ptr) :: memory, ids
-    integer(c_int) :: count, field_bytes
+    type(typeflat_layout) :: element, field
+    type(typeflat_exchange) :: swap
+    type(c_ptr) :: memory, parked, ids
+    integer(c_int) :: count, field_bytes, start
   end type
 
   interface
@@ -164,7 +169,7 @@ contains
     end if
   end function
 
-  integer(c_int) function fortran_by_id(f, writes) result(ierror) bind(c)
+  integer function by_id(f, writes) result(ierror)
     type(fields), intent(in) :: f
     logical(c_bool), value :: writes
     integer, pointer, contiguous :: memory(:, :), ids(:)
@@ -183,15 +188,38 @@ contains
     call typeflat_layout_free(request)
   end function
 
-  integer(c_int) function fortran_by_layout(f, writes) result(ierror) bind(c)
+  integer(c_int) function fortran_feature(feature, f, writes) result(ierror) bind(c)
+    integer(c_int8_t), value :: feature
     type(fields), intent(in) :: f
     logical(c_bool), value :: writes
-    integer, pointer :: memory
+    integer, pointer :: memory, parked
+    type(typeflat_request) :: request
     call c_f_pointer(f%memory, memory)
-    if (writes) then
-      call typeflat_file_write_at(f%file, 0, memory, f%count, f%element, ierror=ierror)
-    else
-      call typeflat_file_read_at(f%file, 0, memory, f%count, f%element, ierror=ierror)
-    end if
+    call c_f_pointer(f%parked, parked)
+    select case (feature)
+    case (pieces_by_id)
+      ierror = by_id(f, writes)
+    case (started)
+      if (writes) call typeflat_file_iwrite_at_all(f%file, 0, memory, f%count, f%element, request)
+      if (.not. writes) call typeflat_file_iread_at_all(f%file, 0, memory, f%count, f%element, request)
+      call typeflat_request_wait(request, ierror=ierror)
+    case (split)
+      if (writes) call typeflat_file_write_at_all_begin(f%file, 0, memory, f%count, f%element)
+      if (writes) call typeflat_file_write_at_all_end(f%file, ierror=ierror)
+      if (.not. writes) call typeflat_file_read_at_all_begin(f%file, 0, memory, f%count, f%element)
+      if (.not. writes) call typeflat_file_read_at_all_end(f%file, ierror=ierror)
+    case (exchanged)
+      if (writes) call typeflat_exchange_run(f%swap, memory, parked, ierror)
+      if (.not. writes) call typeflat_exchange_run(f%swap, parked, memory, ierror)
+    case default
+      if (writes .and. feature == behind) then
+        call typeflat_file_write_behind(f%file, f%start, f%field, memory, f%count, f%element, request)
+        call typeflat_request_wait(request, ierror=ierror)
+      else if (writes) then
+        call typeflat_file_write_at(f%file, 0, memory, f%count, f%element, ierror=ierror)
+      else
+        call typeflat_file_read_at(f%file, 0, memory, f%count, f%element, ierror=ierror)
+      end if
+    end select
   end function
 end module

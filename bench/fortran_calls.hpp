@@ -49,21 +49,31 @@ struct Operands {
   MPI_Fint op;
 };
 
+enum class Feature : std::int8_t {
+  PiecesById,    ///< Builds the request, and moves both fields as pieces.
+  LayoutAsType,  ///< These move the first field through the view.
+  Started,
+  Split,
+  Behind,
+  Exchange,  ///< To another rank, and from there back.
+};
+
 /// Two fields of `count` ints, which lie one after the other in `memory` and in the file.
 struct Fields {
   typeflat_file file;
   typeflat_layout element;
+  typeflat_layout field;
+  typeflat_exchange swap;
   int* memory;
+  int* parked;     ///< What the exchange brought.
   const int* ids;  ///< Where each int goes in its field.
   int count;
   int field_bytes;  ///< Of all ranks.
+  int start;        ///< Of this rank's view.
 };
 
 extern "C" {
-/// Builds the request, and moves both fields as pieces.
-int fortran_by_id(const Fields* fields, bool writes);
-/// Moves the first field through the view, with a Layout as the memory type.
-int fortran_by_layout(const Fields* fields, bool writes);
+int fortran_feature(Feature feature, const Fields* fields, bool writes);
 int fortran_repeat(Operation operation, int64_t calls, Operands* operands);
 int fortran_open(MPI_Fint comm, const char* path, int64_t length, int amode, MPI_Fint info,
                  typeflat_file* file);

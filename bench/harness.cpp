@@ -91,6 +91,7 @@ int main(int argc, char** argv) {
       add_geometry_cases();
     } else {
       add_call_cases();
+      add_feature_cases();
     }
     SilentReporter silent;
     benchmark::RunSpecifiedBenchmarks(world_rank() == 0 ? nullptr : &silent);

@@ -55,5 +55,6 @@ void add_growth_cases();
 void add_builder_cases();
 void add_geometry_cases();
 void add_call_cases();
+void add_feature_cases();
 
 }  // namespace typeflat::bench
