@@ -8,6 +8,7 @@ set(CMAKE_BUILD_RPATH ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
 
 add_subdirectory(background)
 add_subdirectory(exchange)
+add_subdirectory(copy)
 add_subdirectory(jobs)
 if(TARGET PkgConfig::parallel_hdf5)
   add_executable(hdf5_program hdf5_program.c)
