@@ -21,10 +21,9 @@ struct Derived {
 enum class Slot : std::uint8_t {
   OnePlan,
   ManyPlan,
-  LargePlan,
   OneSwapPlan,
   ManySwapPlan,
-  LargeSwapPlan,
+  Rivals,
   External,
   Sorted,
   Signature,

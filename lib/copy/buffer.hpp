@@ -1,5 +1,6 @@
 #pragma once
 
+#include "caches.hpp"
 #include "plan.hpp"
 #include "typeflat/pack.hpp"
 
@@ -24,28 +25,35 @@ class TypedBuffer {
   [[nodiscard]] int64_t size() const { return size_; }
   /// The first byte, in typemap order.
   [[nodiscard]] std::byte* memory() const { return memory_; }
-  [[nodiscard]] bool is_contiguous() const { return size_ == 0 || (!root().body && !root().list); }
-  [[nodiscard]] bool prefetches() const { return plan_->prefetches; }
-  /// Whether the units of the root are columns that share cache lines.
-  [[nodiscard]] bool is_transposed() const {
-    return size_ != 0 && root().body && root().inner != nullptr && root().block != 0;
+  [[nodiscard]] bool is_contiguous() const { return size_ == 0 || plan_->is_contiguous; }
+  [[nodiscard]] bool outgrows_caches() const {
+    return size_ >= plan_->raced_size &&
+           static_cast<double>(size_) * plan_->footprint >= static_cast<double>(caches().last_level);
   }
+  /// Whether the units of the root are columns that share cache lines.
+  [[nodiscard]] bool is_transposed() const { return size_ != 0 && plan_->columns != nullptr; }
   /// How much to copy at a time: `usual`, or enough columns of a transpose to use whole cache lines, up to
   /// `most`.
   [[nodiscard]] int64_t piece(int64_t usual, int64_t most) const {
     if (!is_transposed()) return usual;
-    return std::clamp(std::min(root().unit_size, most) * divide_up(192, std::abs(root().stride) + 1), usual,
+    return std::clamp(std::min(columns().unit_size, most) * divide_up(192, std::abs(columns().stride) + 1), usual,
                       std::max(usual, most));
   }
-  [[nodiscard]] const Step& root() const { return *plan_->root; }
+  [[nodiscard]] const ColumnsStep& columns() const { return *plan_->columns; }
+  /// Null unless the root is a loop.
+  [[nodiscard]] const LoopStep* loop() const { return plan_->loop; }
 
   void run(Direction direction, std::byte* packed) const {
-    if (size_ != 0) plan_->run(direction, memory_, packed, count_);
+    if (size_ == 0) return;
+    if (size_ < plan_->raced_size) return plan_->run(direction, memory_, packed, count_);
+    plan_->run_raced(direction, memory_, packed, 0, size_, count_, size_);
   }
   /// Positions [begin, end), of which the first is at `packed`.
   void run(Direction direction, std::byte* packed, int64_t begin, int64_t end) const {
+    if (begin == end) return;
     if (end - begin == size_) return run(direction, packed);
-    plan_->run(direction, memory_, packed, begin, end);
+    if (size_ < plan_->raced_size) return plan_->run(direction, memory_, packed, begin, end);
+    plan_->run_raced(direction, memory_, packed, begin, end, count_, size_);
   }
 
  private:

@@ -46,7 +46,7 @@ int64_t copy(const Layout& source_layout, const void* source, int64_t source_cou
   }
   // Small copies are not worth the search for shared loops, and large ones gain more from the plans'
   // prefetching.
-  const bool mid_sized = from.size() >= 2048 && !from.prefetches() && !to.prefetches();
+  const bool mid_sized = from.size() >= 2048 && !from.outgrows_caches() && !to.outgrows_caches();
   if (threads.count == 1 && mid_sized && copy_directly(from, to)) return from.size();
   const bool is_staged = !from.is_contiguous() && !to.is_contiguous();
   const int64_t piece = is_staged && from.size() > scratch_size

@@ -19,8 +19,9 @@ struct LoopsAndRun {
 
   /// Stays empty unless the buffer is a plain nest that is best copied in order.
   explicit LoopsAndRun(const TypedBuffer& buffer) {
-    const Step& root = buffer.root();
-    if (!root.body || root.tail != 0 || root.stride < root.body->span() || !root.body->monotonic) return;
+    if (buffer.loop() == nullptr) return;
+    const LoopStep& root = *buffer.loop();
+    if (root.tail != 0 || root.stride < root.body->span() || !root.body->monotonic) return;
     std::size_t used = 0;
     loops[used++] = {buffer.size() / root.unit_size, root.stride};
     const Node* node = root.body.get();

@@ -17,20 +17,19 @@ void run_loops(std::span<const SharedLoop> loops, const Step& step, std::byte* f
 }  // namespace
 
 void copy_loops(int64_t length, std::span<const SharedLoop> loops, const std::byte* from, std::byte* to) {
-  // Building a Step and choosing its kernel would take as long as a small copy.
-  static thread_local Step reused;
+  // Choosing a kernel would take as long as a small copy.
   static const auto for_short_runs = [] {
     target();
     std::array<Kernels, 129> all{};
     for (std::size_t i = 1; i < all.size(); ++i) all[i] = strided_kernels(static_cast<int64_t>(i), false);
     return all;
   }();
-  Step& step = reused;
+  StridedStep step;
   step.kernels =
       length < std::ssize(for_short_runs) ? for_short_runs[as_size(length)] : strided_kernels(length, false);
   int64_t runs = 1;
   for (const SharedLoop& loop : loops) runs *= loop.count;
-  if (!loops.empty() && lie_beyond_caches(length, runs)) step.kernels[Pack] = far_runs_kernel();
+  if (!loops.empty() && lie_beyond_caches(length, runs)) step.kernels = far_run_kernels(Manner::PrefetchNear);
   static constexpr SharedLoop once{1, 0, 0};
   const SharedLoop& inner = loops.empty() ? once : loops[0];
   const auto outer = loops.size() > 1 ? loops.subspan(1) : std::span(&once, 1);

@@ -22,7 +22,7 @@ void for_each_entry(const Node& list, Visit visit) {
   }
 }
 
-std::int32_t* allocate_offsets(Step& step, int64_t units) {
+std::int32_t* allocate_offsets(TableStep& step, int64_t units) {
   step.units = units;
   step.own_offsets = Array<std::int32_t>(units);
   step.offsets = step.own_offsets.data();
@@ -30,19 +30,23 @@ std::int32_t* allocate_offsets(Step& step, int64_t units) {
 }
 
 /// Cuts every run into pieces of `length`.
-void plan_pieces(Step& step, int64_t length) {
+const Step& plan_pieces(Plan& plan, const NodePtr& list, int64_t length) {
+  auto& step = add_list_step<ListedStep>(plan, list);
   step.length = step.unit_size = length;
   std::int32_t* out = allocate_offsets(step, step.size / length);
   for_each_entry(*step.list, [&](int64_t offset, int64_t size) {
     for (int64_t done = 0; done < size; done += length) *out++ = static_cast<std::int32_t>(offset + done);
   });
   step.kernels = listed_kernels(length, step.swap > 1);
+  return step;
 }
 
 /// Covers a dense, monotonic list with a bit for each byte.
-void plan_windows(Step& step) {
-  constexpr int64_t width = 64;
-  const int64_t all = divide_up(step.list->span(), width);
+const Step& plan_windows(Plan& plan, const Node& list) {
+  constexpr int64_t width = line_size;
+  auto& step = plan.steps.add<WindowStep>();
+  step.size = list.size;
+  const int64_t all = divide_up(list.span(), width);
   step.masks = Array<std::uint64_t>(all + 1);
   std::ranges::fill(step.masks, 0);
   std::uint64_t* const masks = step.masks.data();
@@ -50,14 +54,13 @@ void plan_windows(Step& step) {
   const auto flip = [&](int64_t offset) {
     masks[as_size(offset) / width] ^= std::uint64_t{1} << (offset % width);
   };
-  for_each_entry(*step.list, [&](int64_t offset, int64_t length) {
+  for_each_entry(list, [&](int64_t offset, int64_t length) {
     flip(offset);
     flip(offset + length);
   });
   step.units = all;
   step.own_ends = Array<int64_t>(all);
   step.ends = step.own_ends.data();
-  step.unit_size = 0;
   std::uint64_t inside = 0;
   for (int64_t i = 0, size = 0; i < all; ++i) {
     std::uint64_t mask = masks[i];
@@ -68,14 +71,25 @@ void plan_windows(Step& step) {
     step.own_ends[i] = size += std::popcount(mask);
   }
   step.kernels = window_kernels();
+  return step;
 }
 
-void plan_ragged(Step& step, int64_t typical) {
+const Step& plan_ragged(Plan& plan, const NodePtr& list, int64_t typical) {
+  auto& step = add_list_step<RaggedStep>(plan, list);
   tabulate_entries(step);
   step.lengths = Array<std::uint16_t>(step.units);
   std::uint16_t* out = step.lengths.data();
   for_each_entry(*step.list, [&](int64_t, int64_t length) { *out++ = static_cast<std::uint16_t>(length); });
   step.kernels = ragged_kernels(typical, step.swap > 1);
+  // A processor learns the branches of a shorter list.
+  constexpr int64_t unpredictable = 4096;
+  const Kernels sorting = sorting_kernels();
+  const bool has_short_runs = !list->child && list->size / list->count <= 2 * line_size;
+  if (sorting[Pack] != nullptr && step.swap == 1 && has_short_runs && list->count >= unpredictable) {
+    step.kernels[Pack] = sorting[Pack];
+    if (list->monotonic) step.kernels[Unpack] = sorting[Unpack];
+  }
+  return step;
 }
 
 /// What plain moves cost for the runs of a period, in half cycles.
@@ -87,32 +101,38 @@ int64_t moves_in(const Node& period) {
   return moves;
 }
 
-std::unique_ptr<ShuffleTable> make_shuffle_table(const Step& step, int64_t periods, int64_t vectors,
-                                                 Swap swap) {
+ShuffleStep& add_shuffle_step(Plan& plan, const LoopStep& loop, int64_t periods, int64_t vectors) {
+  auto& step = plan.steps.add<ShuffleStep>();
+  static_cast<LoopStep&>(step) = loop;
   const Node& body = *step.body;
   const int64_t width = target().shuffle_width;
-  auto table = std::make_unique<ShuffleTable>();
-  table->periods = periods;
+  step.periods = periods;
   // The window reaches from the first period towards the later ones.
-  table->window_offset = step.stride > 0 ? body.lower : body.upper - (vectors * width);
-  table->reserve = std::max({periods, divide_up(width, body.size),
+  step.window_offset = step.stride > 0 ? body.lower : body.upper - (vectors * width);
+  step.reserve = std::max({periods, divide_up(width, body.size),
                              1 + divide_up((vectors * width) - body.span(), std::abs(step.stride))});
   if (step.stride > 0 && periods * step.stride % width == 0) {
-    table->slack = (vectors * width) - ((periods - 1) * step.stride) - body.span();
+    step.slack = (vectors * width) - ((periods - 1) * step.stride) - body.span();
   }
   std::size_t filled = 0;
   for_each_run(body, [&](int64_t offset, int64_t length, Element element) {
-    const int flip = swap_width(element, swap) - 1;
+    const int flip = swap_width(element, plan.swap) - 1;
     for (int64_t i = 0; i < length; ++i)
-      table->window_byte[filled++] = static_cast<std::uint8_t>(offset + (i ^ flip) - table->window_offset);
+      step.window_byte[filled++] = static_cast<std::uint8_t>(offset + (i ^ flip) - step.window_offset);
   });
   const std::size_t size = as_size(periods * body.size);
   for (std::size_t i = filled; i < size; ++i)
-    table->window_byte[i] = static_cast<std::uint8_t>(table->window_byte[i - filled] + step.stride);
-  table->packed_byte.fill(ShuffleTable::unselected);
+    step.window_byte[i] = static_cast<std::uint8_t>(step.window_byte[i - filled] + step.stride);
+  step.packed_byte.fill(ShuffleStep::unselected);
   for (std::size_t i = 0; i < size; ++i)
-    table->packed_byte[ShuffleTable::max_width + table->window_byte[i]] = static_cast<std::uint8_t>(i);
-  return table;
+    step.packed_byte[ShuffleStep::max_width + step.window_byte[i]] = static_cast<std::uint8_t>(i);
+  return step;
+}
+
+const Step& plan_wide(Plan& plan, const NodePtr& list) {
+  auto& step = add_list_step<ListStep>(plan, list);
+  step.kernels = wide_kernels(step.swap > 1);
+  return step;
 }
 
 }  // namespace
@@ -124,15 +144,14 @@ int swap_width(Element element, Swap swap) {
 
 bool fits_table(const Node& node) { return node.span() <= INT32_MAX; }
 
-void tabulate_entries(Step& step) {
+void tabulate_entries(TableStep& step) {
   std::ranges::transform(step.list->offsets, allocate_offsets(step, step.list->count),
                          [](int64_t offset) { return static_cast<std::int32_t>(offset); });
 }
 
-void plan_run_list(Step& step) {
-  const Node& list = *step.list;
-  step.kernels = wide_kernels(step.swap > 1);
-  if (!fits_table(list)) return;
+const Step& plan_run_list(Plan& plan, const NodePtr& node) {
+  const Node& list = *node;
+  if (!fits_table(list)) return plan_wide(plan, node);
   int64_t shortest = list.size_of(0);
   int64_t longest = shortest;
   if (!list.child) {
@@ -145,48 +164,47 @@ void plan_run_list(Step& step) {
   const int64_t typical = std::min(longest, 4 * list.size / list.count);
   const int64_t ragged_cost = list.count * (!target().masks ? 16 : typical <= 32 ? 6 : 9);
   const int64_t pieces_cost = 3 * std::min(list.size / shortest, 8 * list.count);
-  const bool can_window = list.monotonic && step.swap == 1 && window_kernels()[Pack] != nullptr;
+  const bool can_window = list.monotonic && swap_width(list.element, plan.swap) == 1 && window_kernels()[Pack] != nullptr;
   const int64_t windows_cost = can_window ? 9 * (divide_up(list.span(), 64) + 1) : INT64_MAX;
   const auto is_whole_pieces = [=](int64_t end) { return end % shortest == 0; };
-  if (pieces_cost <= std::min(ragged_cost, windows_cost) && std::ranges::all_of(list.ends, is_whole_pieces)) {
-    plan_pieces(step, shortest);
-  } else if (windows_cost < ragged_cost) {
-    plan_windows(step);
-  } else if (longest <= UINT16_MAX) {
-    plan_ragged(step, typical);
-  }
+  if (pieces_cost <= std::min(ragged_cost, windows_cost) && std::ranges::all_of(list.ends, is_whole_pieces))
+    return plan_pieces(plan, node, shortest);
+  if (windows_cost < ragged_cost) return plan_windows(plan, list);
+  return longest <= UINT16_MAX ? plan_ragged(plan, node, typical) : plan_wide(plan, node);
 }
 
-void plan_shuffle(Step& step, Swap swap) {
-  const Node& body = *step.body;
+ShuffleStep* plan_shuffle(Plan& plan, const LoopStep& loop) {
+  const Node& body = *loop.body;
   const int64_t width = target().shuffle_width;
-  const int64_t reach = width * ShuffleTable::max_vectors;
-  if (body.size > width || step.stride > reach || step.stride < -reach) return;
-  const int64_t distance = std::abs(step.stride);
-  if (distance < body.span()) return;
+  const int64_t reach = width * ShuffleStep::max_vectors;
+  if (body.size > width || loop.stride > reach || loop.stride < -reach) return nullptr;
+  const int64_t distance = std::abs(loop.stride);
+  if (distance < body.span()) return nullptr;
 
   // Costs in half cycles, measured on Zen 4.
   const auto cost = [&](Direction direction, int64_t vectors) {
-    if (width < 64) return 1 + (2 * vectors);
+    if (width < 64) return 2 * vectors;
     return direction == Pack ? 3 + (4 * vectors) : 1 + (5 * vectors);
   };
   int64_t periods = 0;
   int64_t vectors = 1;
-  for (int64_t candidate = 1; candidate <= ShuffleTable::max_vectors; ++candidate) {
+  for (int64_t candidate = 1; candidate <= ShuffleStep::max_vectors; ++candidate) {
     if (candidate * width < body.span()) continue;
     const int64_t fitting =
-        std::min({width / body.size, 1 + (((candidate * width) - body.span()) / distance), step.units});
+        std::min({width / body.size, 1 + (((candidate * width) - body.span()) / distance), loop.units});
     if (fitting * cost(Pack, vectors) > periods * cost(Pack, candidate))
       std::tie(periods, vectors) = std::pair(fitting, candidate);
   }
-  if (periods == 0 || (!target().masks && step.units < 16 * periods)) return;
-  const Kernels kernels = shuffle_kernels(static_cast<int>(vectors));
-  const int64_t moves = periods * moves_in(body) * (swap == Swap::Yes ? 2 : 1);
+  if (periods == 0 || (!target().masks && loop.units < 16 * periods)) return nullptr;
+  Kernels kernels = shuffle_kernels(static_cast<int>(vectors));
+  const int64_t moves = periods * moves_in(body) * (plan.swap == Swap::Yes ? 2 : 1);
   for (const Direction direction : {Pack, Unpack}) {
-    if (kernels[direction] == nullptr || moves <= cost(direction, vectors)) continue;
-    if (!step.shuffle) step.shuffle = make_shuffle_table(step, periods, vectors, swap);
-    step.kernels[direction] = kernels[direction];
+    if (moves <= cost(direction, vectors)) kernels[direction] = nullptr;
   }
+  if (kernels == Kernels{}) return nullptr;
+  ShuffleStep& step = add_shuffle_step(plan, loop, periods, vectors);
+  step.kernels = kernels;
+  return &step;
 }
 
 }  // namespace typeflat::detail

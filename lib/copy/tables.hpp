@@ -2,7 +2,7 @@
 
 #include "plan.hpp"
 
-// Builds the tables that kernels read.
+// Plans the steps whose kernels read tables.
 namespace typeflat::detail {
 
 /// The size of the words whose bytes are reversed in `element`; 1 if none are.
@@ -11,13 +11,27 @@ int swap_width(Element element, Swap swap);
 /// Whether every offset of `node` fits a table of 32-bit offsets.
 bool fits_table(const Node& node);
 
-/// Makes the entries of `step.list` the step's units, at 32-bit offsets.
-void tabulate_entries(Step& step);
+/// A step whose units are the entries of `list`, without kernels.
+template <class Family>
+Family& add_list_step(Plan& plan, const NodePtr& list) {
+  auto& step = plan.steps.add<Family>();
+  step.list = list;
+  step.units = list->count;
+  step.unit_size = list->child ? list->child->size : 0;
+  step.size = list->size;
+  step.ends = list->ends.data();
+  step.swap = swap_width(list->element, plan.swap);
+  return step;
+}
 
-/// Gives `step` the best kernels for `step.list`, a list of runs.
-void plan_run_list(Step& step);
+/// Fills the table with the offsets of the entries of `step.list`.
+void tabulate_entries(TableStep& step);
 
-/// Gives a loop of `step.units` periods shuffle kernels, in each direction where they beat plain moves.
-void plan_shuffle(Step& step, Swap swap);
+/// The best step for a list of runs.
+const Step& plan_run_list(Plan& plan, const NodePtr& list);
+
+/// A step with kernels for each direction in which shuffles beat plain moves on `loop`; null if there is
+/// none.
+ShuffleStep* plan_shuffle(Plan& plan, const LoopStep& loop);
 
 }  // namespace typeflat::detail

@@ -50,7 +50,7 @@ struct Copy {
     Array<std::int32_t> offsets(listing.elements);
     listing.read_points(element_size, offsets.data());
     target();
-    Step step;
+    ListedStep step;
     step.kernels = listed_kernels(element_size, false);
     step.offsets = offsets.data();
     step.length = step.unit_size = element_size;

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "step.hpp"
+#include "manners.hpp"
 #include "typeflat/combine.hpp"
 #include "typeflat/copy.hpp"
 
@@ -17,39 +17,44 @@ struct Target {
 /// Also applies `TYPEFLAT_SIMD`, so it comes before any other choice.
 const Target& target();
 
-/// Units are single bytes, side by side.
+/// For a RunStep.
 Kernels contiguous_kernels(bool swap);
-/// Runs of `length`, `stride` apart.
 Kernels strided_kernels(int64_t length, bool swap);
-/// Packs such runs, of at least a cache line, that lie beyond the caches.
-Kernel far_runs_kernel();
-/// Runs of `length` at `offsets`.
+/// For a StridedStep that does not swap, in a manner that does not prefetch.
+Kernels paced_kernels(Manner manner);
+/// The same for runs of at least a cache line, in a manner that does.
+Kernels far_run_kernels(Manner manner);
 Kernels listed_kernels(int64_t length, bool swap);
-/// Runs of `lengths` at `offsets`, mostly no longer than `typical`.
+/// For runs that are mostly no longer than `typical`.
 Kernels ragged_kernels(int64_t typical, bool swap);
-/// The entries of `list` as they are, for runs too long or far apart for a table.
+/// Moves ragged runs of like length together, where a branch on each length would be mispredicted. Null where
+/// masks make that branch needless.
+Kernels sorting_kernels();
+/// For a ListStep of runs that are too long or far apart for a table.
 Kernels wide_kernels(bool swap);
-/// Groups of periods through `shuffle`. The unpack kernel is null without masks.
+/// The unpack kernel is null without masks.
 Kernels shuffle_kernels(int vectors);
-/// Adjacent 64-byte windows, selected by `masks`. Null where bytes cannot be compressed.
+/// Passes a ShuffleStep on to its plain one.
+Kernels unshuffled_kernels();
+/// Null where bytes cannot be compressed.
 Kernels window_kernels();
-/// A loop whose iterations share cache lines: `body`'s runs of `length` are rows, at most `block` units are
-/// columns.
-Kernels column_kernels(int64_t length, int64_t stride, bool swap);
+Kernels column_kernels();
+/// Null unless items of `length` can be moved in tiles.
+std::array<Transposer, 2> transposers(int64_t length);
 
-/// Each unit through `inner`.
-Kernels nested_kernels(bool listed);
-/// A loop with a `tail`: the whole runs through the first of `fields`, and the tail through the second.
+Kernels nested_loop_kernels();
+Kernels nested_list_kernels();
 Kernels cut_loop_kernels();
-/// Each unit through its one of `entries`.
 Kernels sequence_kernels();
-/// `block` units at a time through each of `fields`.
-Kernels fieldwise_kernels();
-/// Like the nested and sequence kernels, but `block` units of every entry at a time.
+/// For a SequenceStep with a `block`.
 Kernels interleaved_kernels();
+template <class Units>
+Kernels fieldwise_kernels();
 
-/// A few units at a time through `wrapped`, after prefetching the runs that come later.
-Kernels prefetching_kernels();
+/// For a PrefetchStep around `wrapped`.
+Kernels prefetching_kernels(const LoopStep& wrapped, Manner manner);
+Kernels prefetching_kernels(const TableStep& wrapped, Manner manner);
+Kernels prefetching_kernels(const WindowStep& wrapped, Manner manner);
 
 using ListCopy = int64_t (*)(std::span<const Segment>, const void*, ListPosition&, std::span<const Segment>,
                              void*, ListPosition&, int64_t limit);

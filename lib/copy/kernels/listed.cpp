@@ -12,8 +12,9 @@ namespace {
 
 template <Direction Dir, class Run, class Order>
 struct Listed {
-  HWY_FLATTEN static void run(const Step& step, std::byte* memory, std::byte* packed, int64_t first,
+  HWY_FLATTEN static void run(const Step& base, std::byte* memory, std::byte* packed, int64_t first,
                               int64_t count, int64_t rows, int64_t row_stride) {
+    const auto& step = as<ListedStep>(base);
     const Order order(step.swap);
     const int64_t length = step.length;
     const int64_t unit_size = step.unit_size;

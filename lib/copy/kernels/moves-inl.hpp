@@ -101,17 +101,13 @@ using OddRun = ShortRun<Head, Tail>;
 #endif
 
 /// The length from which `memcpy` beats an inline loop.
-constexpr int64_t memcpy_length = 4096;
+constexpr int64_t memcpy_length = vector_width == 64 ? 4096 : 1024;
 
-/// A run of any length, with no branch on lengths up to `Width` where the target has masks.
-template <int Width>
-struct AnyRun {
+/// A run of any length, by plain moves.
+struct BranchingRun {
   static constexpr bool is_short = false;
   template <class Order>
   static HWY_INLINE void move(std::byte* to, const std::byte* from, int64_t length, Order order) {
-#if TYPEFLAT_MASKS
-    if (HWY_LIKELY(length <= Width)) return MaskedRun<Width>::move(to, from, length, order);
-#endif
     if (length > 64) {
       if (Order::swaps || length < memcpy_length) return LongRun::move(to, from, length, order);
       std::memcpy(to, from, as_size(length));
@@ -126,6 +122,19 @@ struct AnyRun {
     } else if (length == 1) {
       *to = *from;
     }
+  }
+};
+
+/// A run of any length, with no branch on lengths up to `Width` where the target has masks.
+template <int Width>
+struct AnyRun {
+  static constexpr bool is_short = false;
+  template <class Order>
+  static HWY_INLINE void move(std::byte* to, const std::byte* from, int64_t length, Order order) {
+#if TYPEFLAT_MASKS
+    if (HWY_LIKELY(length <= Width)) return MaskedRun<Width>::move(to, from, length, order);
+#endif
+    BranchingRun::move(to, from, length, order);
   }
 };
 

@@ -7,19 +7,21 @@ namespace {
 template <Direction Dir>
 void nested_loop(const Step& step, std::byte* memory, std::byte* packed, int64_t first, int64_t count,
                  int64_t rows, int64_t row_stride) {
-  memory += first * step.stride;
+  const auto& loop = as<NestedLoopStep>(step);
+  memory += first * loop.stride;
   for (; rows > 0; --rows, memory += row_stride, packed += step.size) {
-    step.inner->run_rows(Dir, memory, packed, count, step.stride);
+    loop.inner->run_rows(Dir, memory, packed, count, loop.stride);
   }
 }
 
 template <Direction Dir>
 void nested_list(const Step& step, std::byte* memory, std::byte* packed, int64_t first, int64_t count,
                  int64_t rows, int64_t row_stride) {
-  const int64_t* const offsets = step.list->offsets.data();
+  const auto& nested = as<NestedListStep>(step);
+  const int64_t* const offsets = nested.list->offsets.data();
   for (; rows > 0; --rows, memory += row_stride) {
     for (int64_t i = first; i < first + count; ++i, packed += step.unit_size) {
-      step.inner->run_rows(Dir, memory + offsets[i], packed, 1, 0);
+      nested.inner->run_rows(Dir, memory + offsets[i], packed, 1, 0);
     }
   }
 }
@@ -27,7 +29,7 @@ void nested_list(const Step& step, std::byte* memory, std::byte* packed, int64_t
 template <Direction Dir>
 void sequence(const Step& step, std::byte* memory, std::byte* packed, int64_t first, int64_t count,
               int64_t rows, int64_t row_stride) {
-  const auto entries = std::span(step.entries).subspan(as_size(first), as_size(count));
+  const auto entries = std::span(as<SequenceStep>(step).entries).subspan(as_size(first), as_size(count));
   for (; rows > 0; --rows, memory += row_stride) {
     for (const Part& entry : entries) {
       entry.step->run_rows(Dir, memory + entry.offset, packed, 1, 0);
@@ -36,9 +38,10 @@ void sequence(const Step& step, std::byte* memory, std::byte* packed, int64_t fi
   }
 }
 
-template <Direction Dir>
-void fieldwise(const Step& step, std::byte* memory, std::byte* packed, int64_t first, int64_t count,
+template <Direction Dir, class Units>
+void fieldwise(const Step& base, std::byte* memory, std::byte* packed, int64_t first, int64_t count,
                int64_t rows, int64_t row_stride) {
+  const auto& step = as<Fieldwise<Units>>(base);
   for (; rows > 0; --rows, memory += row_stride, packed += step.size) {
     for (int64_t done = 0; done < count; done += step.block) {
       const int64_t units = std::min(step.block, count - done);
@@ -51,18 +54,15 @@ void fieldwise(const Step& step, std::byte* memory, std::byte* packed, int64_t f
 }
 
 template <Direction Dir>
-void interleaved(const Step& step, std::byte* memory, std::byte* packed, int64_t first, int64_t count,
+void interleaved(const Step& base, std::byte* memory, std::byte* packed, int64_t first, int64_t count,
                  int64_t rows, int64_t row_stride) {
-  const auto entry_at = [&](int64_t i) {
-    return step.inner != nullptr ? Part{step.inner, i * step.stride, i * step.unit_size}
-                                 : step.entries[as_size(i)];
-  };
-  const Part front = entry_at(first);
+  const auto& step = as<SequenceStep>(base);
+  const Part& front = step.entries[as_size(first)];
   for (; rows > 0; --rows, memory += row_stride, packed += step.size) {
     for (int64_t done = 0; done < front.step->units; done += step.block) {
       const int64_t units = std::min(step.block, front.step->units - done);
       for (int64_t i = first; i < first + count; ++i) {
-        const auto [entry, offset, position] = entry_at(i);
+        const auto [entry, offset, position] = step.entries[as_size(i)];
         entry->run(Dir, memory + offset, packed + (position - front.position) + (done * entry->unit_size),
                    done, units);
       }
@@ -71,10 +71,11 @@ void interleaved(const Step& step, std::byte* memory, std::byte* packed, int64_t
 }
 
 template <Direction Dir>
-void cut_loop(const Step& step, std::byte* memory, std::byte* packed, int64_t first, int64_t count,
+void cut_loop(const Step& base, std::byte* memory, std::byte* packed, int64_t first, int64_t count,
               int64_t rows, int64_t row_stride) {
-  const Step& loop = *step.fields[0].step;
-  const auto [tail, offset, position] = step.fields[1];
+  const auto& step = as<CutLoopStep>(base);
+  const Step& loop = *step.runs;
+  const auto [tail, offset, position] = step.last;
   if (!step.reaches_tail(first, count)) return loop.run(Dir, memory, packed, first, count);
   const int64_t together = row_stride >= offset + step.tail ? std::min<int64_t>(rows, 8) : 1;
   for (int64_t row = 0; row < rows;
@@ -85,15 +86,27 @@ void cut_loop(const Step& step, std::byte* memory, std::byte* packed, int64_t fi
   }
 }
 
+template <Direction Dir>
+void unshuffled(const Step& step, std::byte* memory, std::byte* packed, int64_t first, int64_t count,
+                int64_t rows, int64_t row_stride) {
+  const Step& plain = *as<ShuffleStep>(step).plain;
+  plain.kernels[Dir](plain, memory, packed, first, count, rows, row_stride);
+}
+
 }  // namespace
 
-Kernels nested_kernels(bool listed) {
-  return listed ? Kernels{nested_list<Pack>, nested_list<Unpack>}
-                : Kernels{nested_loop<Pack>, nested_loop<Unpack>};
-}
+Kernels unshuffled_kernels() { return {unshuffled<Pack>, unshuffled<Unpack>}; }
+Kernels nested_loop_kernels() { return {nested_loop<Pack>, nested_loop<Unpack>}; }
+Kernels nested_list_kernels() { return {nested_list<Pack>, nested_list<Unpack>}; }
 Kernels cut_loop_kernels() { return {cut_loop<Pack>, cut_loop<Unpack>}; }
 Kernels sequence_kernels() { return {sequence<Pack>, sequence<Unpack>}; }
-Kernels fieldwise_kernels() { return {fieldwise<Pack>, fieldwise<Unpack>}; }
 Kernels interleaved_kernels() { return {interleaved<Pack>, interleaved<Unpack>}; }
+
+template <class Units>
+Kernels fieldwise_kernels() {
+  return {fieldwise<Pack, Units>, fieldwise<Unpack, Units>};
+}
+template Kernels fieldwise_kernels<LoopStep>();
+template Kernels fieldwise_kernels<TableStep>();
 
 }  // namespace typeflat::detail

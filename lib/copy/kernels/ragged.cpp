@@ -1,3 +1,5 @@
+#include <bit>
+
 #include "kernels/kernels.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -12,8 +14,9 @@ namespace {
 
 template <Direction Dir, class Run, class Order>
 struct Ragged {
-  HWY_FLATTEN static void run(const Step& step, std::byte* memory, std::byte* packed, int64_t first,
+  HWY_FLATTEN static void run(const Step& base, std::byte* memory, std::byte* packed, int64_t first,
                               int64_t count, int64_t rows, int64_t row_stride) {
+    const auto& step = as<RaggedStep>(base);
     const Order order(step.swap);
     const std::int32_t* const offsets = step.offsets + first;
     const std::uint16_t* const lengths = step.lengths.data() + first;
@@ -28,12 +31,73 @@ struct Ragged {
   }
 };
 
+#if TYPEFLAT_VECTORS && !TYPEFLAT_MASKS
+/// A run of one to three bytes.
+struct TinyRun {
+  static HWY_INLINE void move(std::byte* to, const std::byte* from, int64_t length, Plain /*order*/) {
+    const std::array bytes{from[0], from[length >> 1], from[length - 1]};
+    to[0] = bytes[0];
+    to[length >> 1] = bytes[1];
+    to[length - 1] = bytes[2];
+  }
+};
+
+/// A bit for each run of a batch that is no longer than `limit`.
+HWY_INLINE std::uint64_t runs_up_to(std::uint16_t limit, const std::uint16_t* lengths) {
+  const hn::ScalableTag<std::uint16_t> tag;
+  std::uint64_t longer = 0;
+  for (std::size_t i = 0; i < RaggedStep::batch; i += hn::Lanes(tag)) {
+    std::uint64_t bits = 0;
+    hn::StoreMaskBits(tag, hn::Gt(hn::LoadU(tag, lengths + i), hn::Set(tag, limit)),
+                      reinterpret_cast<std::uint8_t*>(&bits));
+    longer |= bits << i;
+  }
+  return ~longer;
+}
+
+template <Direction Dir>
+HWY_FLATTEN void sorting(const Step& base, std::byte* memory, std::byte* packed, int64_t first, int64_t count,
+                         int64_t rows, int64_t row_stride) {
+  const auto& step = as<RaggedStep>(base);
+  const int64_t start = step.position_of(first);
+  for (; rows > 0; --rows, memory += row_stride, packed += step.size) {
+    int64_t unit = first;
+    for (; unit + RaggedStep::batch <= first + count; unit += RaggedStep::batch) {
+      const std::int32_t* const offsets = step.offsets + unit;
+      const std::uint16_t* const lengths = step.lengths.data() + unit;
+      const int64_t* const ends = step.ends + unit;
+      const std::array classes{runs_up_to(3, lengths),  runs_up_to(7, lengths),  runs_up_to(16, lengths),
+                               runs_up_to(32, lengths), runs_up_to(64, lengths), runs_up_to(128, lengths)};
+      const auto move = [&]<class Run>(Run, std::uint64_t runs) HWY_ATTR {
+        for (; runs != 0; runs &= runs - 1) {
+          const int i = std::countr_zero(runs);
+          transfer<Dir, Run>(memory + offsets[i], packed + (ends[i] - lengths[i] - start), lengths[i], Plain(1));
+        }
+      };
+      move(ShortRun<32, 32>(), classes[4] ^ classes[3]);
+      move(ShortRun<16, 16>(), classes[3] ^ classes[2]);
+      move(ShortRun<64, 64>(), classes[5] ^ classes[4]);
+      move(BranchingRun(), ~classes[5]);
+      move(ShortRun<8, 8>(), classes[2] ^ classes[1]);
+      move(ShortRun<4, 4>(), classes[1] ^ classes[0]);
+      move(TinyRun(), classes[0]);
+    }
+    Ragged<Dir, BranchingRun, Plain>::run(step, memory, packed + (step.position_of(unit) - start), unit,
+                                          first + count - unit, 1, 0);
+  }
+}
+
+Kernels choose_sorting() { return {sorting<Pack>, sorting<Unpack>}; }
+#else
+Kernels choose_sorting() { return {}; }
+#endif
+
 template <Direction Dir, class Run, class Order>
 struct Wide {
   static void run(const Step& step, std::byte* memory, std::byte* packed, int64_t first, int64_t count,
                   int64_t rows, int64_t row_stride) {
-    const Order order(step.swap);
-    const Node& list = *step.list;
+    const Order order(as<ListStep>(step).swap);
+    const Node& list = *as<ListStep>(step).list;
     for (; rows > 0; --rows, memory += row_stride) {
       for (int64_t i = first; i < first + count; ++i) {
         const int64_t length = list.size_of(i);
@@ -91,12 +155,14 @@ HWY_AFTER_NAMESPACE();
 namespace typeflat::detail {
 
 HWY_EXPORT(choose_ragged);
+HWY_EXPORT(choose_sorting);
 HWY_EXPORT(choose_wide);
 HWY_EXPORT(choose_list_copy);
 
 Kernels ragged_kernels(int64_t typical, bool swap) {
   return HWY_DYNAMIC_DISPATCH(choose_ragged)(typical, swap);
 }
+Kernels sorting_kernels() { return HWY_DYNAMIC_DISPATCH(choose_sorting)(); }
 Kernels wide_kernels(bool swap) { return HWY_DYNAMIC_DISPATCH(choose_wide)(swap); }
 ListCopy list_copy_kernel() { return HWY_DYNAMIC_DISPATCH(choose_list_copy)(); }
 

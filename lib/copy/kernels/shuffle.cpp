@@ -19,19 +19,18 @@ constexpr int64_t width = shuffle_width;
 template <Direction Dir, std::size_t Vectors>
 class Shuffler {
  public:
-  HWY_INLINE Shuffler(const Step& step, int64_t early)
-      : step_(step), start_(step.shuffle->window_offset - early) {
-    const ShuffleTable& table = *step.shuffle;
-    to_packed_ = hn::Add(load<width>(table.window_byte.data()),
+  HWY_INLINE Shuffler(const ShuffleStep& step, int64_t early)
+      : step_(step), start_(step.window_offset - early) {
+    to_packed_ = hn::Add(load<width>(step.window_byte.data()),
                          hn::Set(Tag<width>(), static_cast<std::uint8_t>(early)));
     for (std::size_t k = 0; k < Vectors; ++k)
-      to_window_[k] = load<width>(&table.packed_byte[ShuffleTable::max_width + (k * width) - as_size(early)]);
+      to_window_[k] = load<width>(&step.packed_byte[ShuffleStep::max_width + (k * width) - as_size(early)]);
   }
 
   /// `count` periods and `tail` more bytes in each row.
   HWY_INLINE void run(std::byte* memory, std::byte* packed, int64_t count, int64_t tail, int64_t rows,
                       int64_t row_stride) const {
-    const int64_t periods = step_.shuffle->periods;
+    const int64_t periods = step_.periods;
     const int64_t groups = count / periods;
     const int64_t group_stride = periods * step_.stride;
     const int64_t group_size = periods * step_.unit_size;
@@ -75,7 +74,7 @@ class Shuffler {
     }
   }
 
-  const Step& step_;
+  const ShuffleStep& step_;
   int64_t start_;
   Bytes<width> to_packed_;
   std::array<Bytes<width>, Vectors> to_window_;
@@ -83,27 +82,27 @@ class Shuffler {
 
 /// Moves a few periods first, if the windows of the rest can then start on vector boundaries.
 template <Direction Dir, std::size_t Vectors>
-HWY_NOINLINE void shuffle_aligned(const Step& step, std::byte* memory, std::byte* packed, int64_t count,
+HWY_NOINLINE void shuffle_aligned(const ShuffleStep& step, std::byte* memory, std::byte* packed, int64_t count,
                                   int64_t tail) {
-  const ShuffleTable& table = *step.shuffle;
   const auto skew_after = [&](int64_t periods) {
     return static_cast<int64_t>(
-        reinterpret_cast<std::uintptr_t>(memory + table.window_offset + (periods * step.stride)) % width);
+        reinterpret_cast<std::uintptr_t>(memory + step.window_offset + (periods * step.stride)) % width);
   };
   int64_t head = 0;
-  while (head < table.periods && skew_after(head) > table.slack) ++head;
+  while (head < step.periods && skew_after(head) > step.slack) ++head;
   Shuffler<Dir, Vectors>(step, 0).run(memory, packed, head, 0, 1, 0);
-  Shuffler<Dir, Vectors>(step, head < table.periods ? skew_after(head) : 0)
+  Shuffler<Dir, Vectors>(step, head < step.periods ? skew_after(head) : 0)
       .run(memory + (head * step.stride), packed + (head * step.unit_size), count - head, tail, 1, 0);
 }
 
 template <Direction Dir, std::size_t Vectors>
-void shuffle(const Step& step, std::byte* memory, std::byte* packed, int64_t first, int64_t count,
+void shuffle(const Step& base, std::byte* memory, std::byte* packed, int64_t first, int64_t count,
              int64_t rows, int64_t row_stride) {
+  const auto& step = as<ShuffleStep>(base);
   const int64_t tail = step.reaches_tail(first, count) ? step.tail : 0;
   count -= tail != 0 ? 1 : 0;
   memory += first * step.stride;
-  if (count < 64 * step.shuffle->periods || step.shuffle->slack < 0) {
+  if (count < 64 * step.periods || step.slack < 0) {
     return Shuffler<Dir, Vectors>(step, 0).run(memory, packed, count, tail, rows, row_stride);
   }
   for (; rows > 0; --rows, memory += row_stride, packed += step.size)
@@ -116,33 +115,33 @@ constexpr Kernels shuffles = {shuffle<Pack, Vectors>, shuffle<Unpack, Vectors>};
 #elif TYPEFLAT_VECTORS
 /// Without masks, whole vectors are moved only while they stay inside the row, and never into memory.
 template <int Vectors>
-void shuffle(const Step& step, std::byte* memory, std::byte* packed, int64_t first, int64_t count,
+void shuffle(const Step& base, std::byte* memory, std::byte* packed, int64_t first, int64_t count,
              int64_t rows, int64_t row_stride) {
-  const ShuffleTable& table = *step.shuffle;
-  const auto indices = load<width>(table.window_byte.data());
-  const int64_t periods = table.periods;
-  const int64_t reserve = table.reserve * step.unit_size;
+  const auto& step = as<ShuffleStep>(base);
+  const auto indices = load<width>(step.window_byte.data());
+  const int64_t periods = step.periods;
+  const int64_t last_start = count - step.reserve - (step.reaches_tail(first, count) ? 1 : 0);
   const int64_t group_size = periods * step.unit_size;
-  const int64_t size =
-      (count * step.unit_size) - (step.reaches_tail(first, count) ? step.unit_size - step.tail : 0);
   const int64_t group_stride = periods * step.stride;
-  memory += (first * step.stride) + table.window_offset;
-  for (; rows > 0; --rows, memory += row_stride) {
-    const std::byte* window = memory;
-    int64_t left = size;
-#pragma GCC unroll 2
-    for (; left >= reserve; left -= group_size, window += group_stride, packed += group_size) {
-      store<width>(
-          select_bytes<Vectors>([&](int k) HWY_ATTR { return load<width>(window + (k * width)); }, indices),
-          packed);
+  int64_t done = 0;
+  for (int64_t row = 0; row < rows; ++row) {
+    const std::byte* window = memory + (row * row_stride) + (first * step.stride) + step.window_offset;
+    std::byte* next = packed + (row * step.size);
+    const auto move_group = [&]() HWY_ATTR {
+      const auto vector_at = [&](int k) HWY_ATTR { return load<width>(window + (k * width)); };
+      store<width>(select_bytes<Vectors>(vector_at, indices), next);
+      window += group_stride;
+      next += group_size;
+    };
+    for (done = 0; done + (3 * periods) <= last_start; done += 4 * periods) {
+#pragma GCC unroll 4
+      for (int i = 0; i < 4; ++i) move_group();
     }
-    for (; left > 0; left -= group_size, window += group_stride) {
-      for (const std::uint8_t index :
-           std::span(table.window_byte.data(), as_size(std::min(left, group_size)))) {
-        *packed++ = window[index];
-      }
-    }
+    for (; done <= last_start; done += periods) move_group();
   }
+  if (done == count) return;
+  step.plain->kernels[Pack](*step.plain, memory, packed + (done * step.unit_size), first + done, count - done,
+                            rows, row_stride);
 }
 
 template <int Vectors>
@@ -172,7 +171,7 @@ HWY_INLINE void move_window(std::byte* window, std::byte*& packed, std::uint64_t
 template <Direction Dir>
 HWY_FLATTEN void windows(const Step& step, std::byte* memory, std::byte* packed, int64_t first, int64_t count,
                          int64_t rows, int64_t row_stride) {
-  const std::uint64_t* const masks = step.masks.data() + first;
+  const std::uint64_t* const masks = as<WindowStep>(step).masks.data() + first;
   for (memory += first * width; rows > 0; --rows, memory += row_stride) {
     // Shifting the masks makes each window one cache line.
     const auto skew = static_cast<int>(reinterpret_cast<std::uintptr_t>(memory) % width);

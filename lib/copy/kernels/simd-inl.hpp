@@ -100,21 +100,32 @@ HWY_INLINE Bytes<64> expand(Bytes<64> bytes, std::uint64_t mask) {
 #endif
 
 #if TYPEFLAT_VECTORS
-/// The even, or the odd, items of `Size` bytes in `low` and then in `high`.
-template <int Size, int Width, bool Odd>
-HWY_INLINE Bytes<Width> unzip(Bytes<Width> low, Bytes<Width> high) {
-  if constexpr (Size < 16) {
-    const hn::Repartition<hwy::UnsignedFromSize<Size>, Tag<Width>> tag;
-    const auto a = hn::BitCast(tag, low);
-    const auto b = hn::BitCast(tag, high);
-    return hn::BitCast(Tag<Width>(), Odd ? hn::ConcatOdd(tag, b, a) : hn::ConcatEven(tag, b, a));
-  } else if constexpr (Width == 32) {
-    return Odd ? hn::ConcatUpperUpper(Tag<Width>(), high, low)
-               : hn::ConcatLowerLower(Tag<Width>(), high, low);
-  } else {
+/// The even, or the odd, 16-byte lanes of `low` and then of `high`.
+template <int Width, bool Odd>
+HWY_INLINE Bytes<Width> unzip_lanes(Bytes<Width> low, Bytes<Width> high) {
 #if TYPEFLAT_MASKS
-    return {_mm512_maskz_shuffle_i64x2(0xff, low.raw, high.raw, Odd ? 0xdd : 0x88)};
+  if constexpr (Width == 64) return {_mm512_maskz_shuffle_i64x2(0xff, low.raw, high.raw, Odd ? 0xdd : 0x88)};
 #endif
+  if constexpr (Width == 32)
+    return Odd ? hn::ConcatUpperUpper(Tag<Width>(), high, low) : hn::ConcatLowerLower(Tag<Width>(), high, low);
+}
+
+/// One or two 16-byte lanes, which are `pitch` apart.
+template <int Width>
+HWY_INLINE Bytes<Width> load_lanes(const std::byte* from, int64_t pitch) {
+  if constexpr (Width == 16) {
+    return load<16>(from);
+  } else {
+    return hn::Combine(Tag<Width>(), load<16>(from + pitch), load<16>(from));
+  }
+}
+
+template <int Width, int Lane>
+HWY_INLINE Bytes<16> lane_of(Bytes<Width> bytes) {
+  if constexpr (Width == 16) {
+    return bytes;
+  } else {
+    return Lane == 0 ? hn::LowerHalf(Tag<16>(), bytes) : hn::UpperHalf(Tag<16>(), bytes);
   }
 }
 

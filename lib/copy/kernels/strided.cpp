@@ -1,5 +1,4 @@
 #include "kernels/kernels.hpp"
-#include "loops.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/strided.cpp"
@@ -15,7 +14,7 @@ template <Direction Dir, class Run, class Order>
 struct Contiguous {
   static void run(const Step& step, std::byte* memory, std::byte* packed, int64_t first, int64_t count,
                   int64_t rows, int64_t row_stride) {
-    const Order order(step.swap);
+    const Order order(as<RunStep>(step).swap);
     for (int64_t row = 0; row < rows; ++row) {
       transfer<Dir, Run>(memory + first + (row * row_stride), packed + (row * count), count, order);
     }
@@ -30,49 +29,85 @@ HWY_INLINE void pack_pair([[maybe_unused]] std::byte* to, [[maybe_unused]] const
 #endif
 }
 
-template <Direction Dir, class Run, class Order>
-struct Strided {
-  /// Stores are scarcer than loads, so words that are packed side by side go two at a time.
-  static constexpr bool can_pair = TYPEFLAT_VECTORS && Dir == Pack && !Order::swaps &&
-                                   (std::is_same_v<Run, ShortRun<4>> || std::is_same_v<Run, ShortRun<8>>);
+/// Stops the compiler from precomputing multiples of a stride, which it would spill.
+template <class Value>
+HWY_INLINE void make_opaque(Value& value) {
+  asm("" : "+r"(value));
+}
 
-  HWY_FLATTEN static void run(const Step& step, std::byte* memory, std::byte* packed, int64_t first,
-                              int64_t count, int64_t rows, int64_t row_stride) {
-    memory += first * step.stride;
-    if (can_pair && step.unit_size == step.length)
-      return run_rows<can_pair>(step, memory, packed, count, rows, row_stride);
-    run_rows<false>(step, memory, packed, count, rows, row_stride);
+/// Reaches four evenly spaced places at a time through the processor's addressing modes alone.
+template <int64_t FixedStride = 0>
+class Places {
+ public:
+  HWY_INLINE Places(std::byte* start, int64_t stride) : next_(start), stride_(stride), triple_(3 * stride) {
+    if constexpr (FixedStride == 0) make_opaque(triple_);
+  }
+  HWY_INLINE std::byte* operator[](int64_t i) const {
+    if constexpr (FixedStride != 0) return next_ + (i * FixedStride);
+    return next_ + (i == 3 ? triple_ : i * stride_);
+  }
+  HWY_INLINE void skip(int64_t count) {
+    next_ += count * (FixedStride != 0 ? FixedStride : stride_);
+    if constexpr (FixedStride == 0) make_opaque(next_);
   }
 
-  template <bool Pairs>
-  static HWY_INLINE void run_rows(const Step& step, std::byte* memory, std::byte* packed, int64_t count,
+ private:
+  std::byte* next_;
+  int64_t stride_;
+  int64_t triple_;
+};
+
+/// The length of a Run that is one word, or else 0.
+template <class Run>
+constexpr int word_size = 0;
+template <int Size>
+constexpr int word_size<ShortRun<Size>> = Size <= 16 ? Size : 0;
+
+template <Direction Dir, class Run, class Order>
+struct Strided {
+  HWY_FLATTEN static void run(const Step& base, std::byte* memory, std::byte* packed, int64_t first,
+                              int64_t count, int64_t rows, int64_t row_stride) {
+    const auto& step = as<StridedStep>(base);
+    memory += first * step.stride;
+    if (word_size<Run> == step.unit_size)
+      return run_rows<word_size<Run>>(step, memory, packed, count, rows, row_stride);
+    run_rows<0>(step, memory, packed, count, rows, row_stride);
+  }
+
+  /// `Word` is the length of runs that are packed side by side, or 0.
+  template <int Word>
+  static HWY_INLINE void run_rows(const StridedStep& step, std::byte* memory, std::byte* packed, int64_t count,
                                   int64_t rows, int64_t row_stride) {
+    // Stores are scarcer than loads, so words go two at a time.
+    constexpr bool pairs = TYPEFLAT_VECTORS && Dir == Pack && !Order::swaps && (Word == 4 || Word == 8);
     const Order order(step.swap);
     const int64_t stride = step.stride;
     const int64_t length = step.length;
     const int64_t unit_size = step.unit_size;
     const int64_t size = step.size;
     for (; rows > 0; --rows, memory += row_stride, packed += size) {
-      std::byte* in_memory = memory;
-      std::byte* in_packed = packed;
+      Places<> in_memory(memory, stride);
+      Places<Word> in_packed(packed, unit_size);
       const auto move = [&](int64_t runs) HWY_ATTR {
-        if (Pairs && runs == 2) {
-          pack_pair<std::is_same_v<Run, ShortRun<4>> ? 4 : 8>(in_packed, in_memory, in_memory + stride);
-        } else {
-          for (int64_t i = 0; i < runs; ++i)
-            transfer<Dir, Run>(in_memory + (i * stride), in_packed + (i * unit_size), length, order);
+#pragma GCC unroll 4
+        for (int64_t i = 0; i < runs; ++i) {
+          if (!pairs || runs == 1) {
+            transfer<Dir, Run>(in_memory[i], in_packed[i], length, order);
+          } else if (i % 2 == 0) {
+            pack_pair<Word == 4 ? 4 : 8>(in_packed[i], in_memory[i], in_memory[i + 1]);
+          }
         }
-        in_memory += runs * stride;
-        in_packed += runs * unit_size;
-        // Stops the compiler from precomputing multiples of the strides, which it would spill.
-        asm("" : "+r"(in_memory), "+r"(in_packed));
+        in_memory.skip(runs);
+        in_packed.skip(runs);
       };
       int64_t left = count;
       if constexpr (Run::is_short) {
-        for (; left >= 4; left -= 4) {
-          move(2);
-          move(2);
+        constexpr int64_t unrolled = word_size<Run> != 0 ? 8 : 4;
+        for (; left >= unrolled; left -= unrolled) {
+          move(4);
+          if (unrolled == 8) move(4);
         }
+        if (unrolled == 8 && (count & 4) != 0) move(4);
         if ((count & 2) != 0) move(2);
         if ((count & 1) != 0) move(1);
       } else {
@@ -82,30 +117,33 @@ struct Strided {
   }
 };
 
-/// Beyond the caches, narrow stores in strictly rising order are up to twice as fast as aligned wide ones.
-void pack_far_runs(const Step& step, std::byte* memory, std::byte* packed, int64_t /*first*/, int64_t count,
-                   int64_t rows, int64_t row_stride) {
-  constexpr int width = 16;
+template <Direction Dir, Manner Way>
+HWY_FLATTEN void paced(const Step& base, std::byte* memory, std::byte* packed, int64_t first, int64_t count,
+                       int64_t rows, int64_t row_stride) {
+  const auto& step = as<StridedStep>(base);
+  const int64_t stride = step.stride;
   const int64_t length = step.length;
-  const int64_t from_ahead = prefetch_distance(length, step.stride);
-  const int64_t to_ahead = prefetch_distance(length, step.unit_size);
-  for (; rows > 0; --rows, memory += row_stride, packed += step.size) {
+  const int64_t unit_size = step.unit_size;
+  for (memory += first * stride; rows > 0; --rows, memory += row_stride, packed += step.size) {
     for (int64_t i = 0; i < count; ++i) {
-      const std::byte* const from = memory + (i * step.stride);
-      std::byte* const to = packed + (i * step.unit_size);
-      int64_t done = 0;
-      for (; done < length - 64; done += 64) {
-        __builtin_prefetch(from + done + from_ahead);
-        __builtin_prefetch(to + done + to_ahead);
-        for (int j = 0; j < 64; j += width) move_exactly<width>(to + done + j, from + done + j, Plain(1));
+      const std::array runs{memory + (i * stride), packed + (i * unit_size)};
+      if constexpr (Way == Manner::Simple) {
+        std::memcpy(runs[1 - Dir], runs[Dir], as_size(length));
+      } else {
+        BranchingRun::move(runs[1 - Dir], runs[Dir], length, Plain(1));
       }
-      for (; done < length - width; done += width) move_exactly<width>(to + done, from + done, Plain(1));
-      move_exactly<width>(to + length - width, from + length - width, Plain(1));
+      if constexpr (Way == Manner::Paced) asm volatile(".rept 16\nnop\n.endr");
     }
   }
 }
 
-Kernel choose_far() { return pack_far_runs; }
+Kernels choose_paced(Manner manner) {
+  switch (manner) {
+    case Manner::Stepwise: return {paced<Pack, Manner::Stepwise>, paced<Unpack, Manner::Stepwise>};
+    case Manner::Paced: return {paced<Pack, Manner::Paced>, paced<Unpack, Manner::Paced>};
+    default: return {paced<Pack, Manner::Simple>, paced<Unpack, Manner::Simple>};
+  }
+}
 
 Kernels choose_contiguous(bool swap) {
   return swap ? both_ways<Contiguous, AnyRun<64>, Swapped> : both_ways<Contiguous, AnyRun<64>, Plain>;
@@ -122,10 +160,9 @@ namespace typeflat::detail {
 
 HWY_EXPORT(choose_contiguous);
 HWY_EXPORT(choose_strided);
-HWY_EXPORT(choose_far);
+HWY_EXPORT(choose_paced);
 
-Kernel far_runs_kernel() { return HWY_DYNAMIC_DISPATCH(choose_far)(); }
-
+Kernels paced_kernels(Manner manner) { return HWY_DYNAMIC_DISPATCH(choose_paced)(manner); }
 Kernels contiguous_kernels(bool swap) { return HWY_DYNAMIC_DISPATCH(choose_contiguous)(swap); }
 Kernels strided_kernels(int64_t length, bool swap) {
   return HWY_DYNAMIC_DISPATCH(choose_strided)(length, swap);

@@ -28,7 +28,7 @@ class Direct {
     if (std::byte* const run = memory.in_place()) return move_packed({request, run});
     const TypedBuffer* const typed = memory.typed();
     const bool has_long_columns =
-        typed != nullptr && typed->is_transposed() && typed->root().unit_size > 2 * column_height();
+        typed != nullptr && typed->is_transposed() && typed->columns().unit_size > 2 * column_height();
     if (has_long_columns && request.size() == typed->size()) return move_transposed(request, *typed);
     return move_staged(
         request, memory,
@@ -91,7 +91,7 @@ class Direct {
   /// Long columns that share cache lines, such as the variables of a mesh: one pass over memory takes a few
   /// rows of many columns at a time, instead of one pass a column.
   int64_t move_transposed(const Stretch& request, const TypedBuffer& memory) {
-    const Step& root = memory.root();
+    const ColumnsStep& root = memory.columns();
     const int64_t columns = memory.size() / root.unit_size;
     const int64_t height = column_height();
     int64_t moved = 0;
