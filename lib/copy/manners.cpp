@@ -20,7 +20,7 @@ int64_t lines_of(const Node& node) {
 
 class Rewriter {
  public:
-  Rewriter(Manner manner, StepStore& steps) : manner_(manner), steps_(steps) {}
+  Rewriter(Manner manner, int pause, StepStore& steps) : manner_(manner), pause_(pause), steps_(steps) {}
 
   /// `ahead` is the distance to the same place a few iterations of an enclosing loop later, or 0.
   const Step& visit(const Step& step, int64_t ahead) {
@@ -78,20 +78,26 @@ class Rewriter {
     if (manner_ != Manner::PrefetchFar || !is_wide) return step;
     ColumnsStep& copy = steps_.add_copy(step);
     copy.prefetches = true;
+    size_panels(copy);
     return copy;
   }
 
   const Step& visit_runs(const StridedStep& step) {
+    if (step.swap > 1) return step;
+    if (prefetches()) {
+      StridedStep& copy = steps_.add_copy(step);
+      copy.kernels = far_run_kernels(manner_);
+      return copy;
+    }
     const bool is_long = step.length > 2 * line_size;
     const bool is_sparse = step.stride >= line_size || step.stride <= -line_size;
-    bool suits = prefetches();
-    if (manner_ == Manner::Simple) suits = is_long || crowds_cache_sets(step);
-    if (manner_ == Manner::Stepwise) suits = !is_long && is_sparse;
-    if (manner_ == Manner::Paced) suits = !is_long && crowds_cache_sets(step);
-    if (!suits || step.swap > 1) return step;
-    StridedStep& copy = steps_.add_copy(step);
-    copy.kernels = prefetches() ? far_run_kernels(manner_) : paced_kernels(manner_);
-    return copy;
+    const bool can_pace = !is_long && (pause_ == 0 ? is_sparse : crowds_cache_sets(step));
+    if (manner_ == Manner::Simple ? !is_long : !can_pace) return step;
+    auto& paced = steps_.add<PacedStep>();
+    static_cast<StridedStep&>(paced) = step;
+    paced.pause = pause_;
+    paced.kernels = is_long ? memcpy_kernels() : paced_kernels(step.length, false);
+    return paced;
   }
 
   static bool is_dense(const LoopStep& loop) { return std::abs(loop.stride) < loop.body->span() + line_size; }
@@ -149,6 +155,7 @@ class Rewriter {
   }
 
   Manner manner_;
+  int pause_;
   StepStore& steps_;
   int64_t visits_left_ = most_visits;
 };
@@ -180,8 +187,8 @@ bool crowds_cache_sets(const StridedStep& step) {
   return step.stride % crowding_stride == 0 && step.units >= 16;
 }
 
-const Step& in_manner(const Step& root, Manner manner, StepStore& steps) {
-  return manner == Manner::Plain ? root : Rewriter(manner, steps).visit(root, 0);
+const Step& in_manner(const Step& root, Manner manner, int pause, StepStore& steps) {
+  return manner == Manner::Plain ? root : Rewriter(manner, pause, steps).visit(root, 0);
 }
 
 int64_t least_piece(const Step& root) {

@@ -8,8 +8,7 @@ namespace typeflat::detail {
 enum class Manner : std::uint8_t {
   Plain,
   Simple,        ///< As an MPI would: `memcpy` for each run, and no tiles.
-  Stepwise,      ///< One short run an iteration, which suits prefetchers that watch one instruction.
-  Paced,         ///< The same with pauses, so that few misses to one cache set are in flight.
+  Paced,         ///< One short run an iteration, which suits prefetchers that watch one instruction.
   PrefetchNear,  ///< Into the first-level cache.
   PrefetchFar,   ///< Into the second, which can have many more misses in flight.
   StreamNear,    ///< Like the two above, with stores that bypass the caches.
@@ -23,7 +22,8 @@ constexpr bool streams(Manner manner) { return manner >= Manner::StreamNear; }
 bool crowds_cache_sets(const StridedStep& step);
 
 /// A tree that copies what `root` does, in `manner`, and shares its tables. Is `root` if no step can.
-const Step& in_manner(const Step& root, Manner manner, StepStore& steps);
+/// A `pause` after each run that crowds the cache sets keeps few misses to one set in flight.
+const Step& in_manner(const Step& root, Manner manner, int pause, StepStore& steps);
 
 /// The least piece of a copy that keeps the benefit of its steps that reorder.
 int64_t least_piece(const Step& root);

@@ -195,6 +195,7 @@ class Planner {
     step.block = gap / distance;
     if (loop.stride == step.length && swap_width(body.element, plan_.swap) == 1)
       step.transposers = transposers(step.length);
+    size_panels(step);
     return &step;
   }
 

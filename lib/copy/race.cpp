@@ -38,8 +38,9 @@ void Race::record(std::int64_t size, std::chrono::duration<double> time) {
 void Race::end_round() {
   // An interrupt or a cold cache can spoil one trial, so nobody drops out after the first.
   constexpr float hopeless = 1.25F;
+  constexpr float within_noise = 1.03F;
   // Races then take so small a share of the work that slow entrants cost under one per cent.
-  constexpr std::int64_t rest_per_race = 128;
+  constexpr std::int64_t longest_rest = 256;
   const auto cost = [&](std::size_t entrant) { return costs_[entrant][round_ / 2]; };
   const auto is_running = [&](std::size_t entrant) { return (running_ >> entrant & 1U) != 0; };
   std::size_t leader = runner_;
@@ -51,8 +52,12 @@ void Race::end_round() {
   }
   runner_ = static_cast<std::size_t>(std::countr_zero(running_));
   if (++round_ < rounds && !std::has_single_bit(running_)) return;
+  const std::size_t winner = winner_.load(std::memory_order_relaxed);
+  if (is_running(winner) && cost(winner) < within_noise * cost(leader)) leader = winner;
   winner_.store(leader, std::memory_order_relaxed);
-  rest_.store(rest_per_race * race_done_, std::memory_order_relaxed);
+  // The first races see cold caches, so their results are not trusted for long.
+  rest_per_race_ = std::min(4 * rest_per_race_, longest_rest);
+  rest_.store(rest_per_race_ / 2 * race_done_, std::memory_order_relaxed);
   start();
 }
 

@@ -13,7 +13,7 @@ namespace typeflat::detail {
 /// the others use the last winner.
 class Race {
  public:
-  static constexpr std::size_t most_entrants = 8;
+  static constexpr std::size_t most_entrants = 16;
 
   /// `entrants` has a bit for each. A trial is `trial_size` bytes of work, over as many calls as that takes.
   void enter(unsigned entrants, std::size_t favourite, std::int64_t trial_size);
@@ -49,6 +49,7 @@ class Race {
   std::atomic_flag is_timing_;
   unsigned entrants_ = 0;
   std::int64_t trial_size_ = 0;
+  std::int64_t rest_per_race_ = 1;
 
   unsigned running_ = 0;
   std::size_t runner_ = 0;

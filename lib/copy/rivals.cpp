@@ -18,9 +18,30 @@ enum Tier : std::uint8_t {
 };
 constexpr std::size_t tier_count = Flooding + 1;
 
-/// The last manner that is tried.
-constexpr std::array<Manner, tier_count> boldest{Manner::Paced, Manner::PrefetchFar, Manner::PrefetchFar,
-                                                 Manner::StreamFar};
+struct Entrant {
+  Manner manner;
+  Tier from;
+  int pause = 0;
+};
+
+/// The best pause lies just above the time of a miss, and a little more or less costs up to half the speed.
+constexpr auto entrants = std::to_array<Entrant>({{Manner::Plain, SecondLevel},
+                                                  {Manner::PrefetchNear, LastLevel},
+                                                  {Manner::PrefetchFar, LastLevel},
+                                                  {Manner::StreamNear, Flooding},
+                                                  {Manner::StreamFar, Flooding},
+                                                  {Manner::Simple, SecondLevel},
+                                                  {Manner::Paced, SecondLevel, 20},
+                                                  {Manner::Paced, SecondLevel, 16},
+                                                  {Manner::Paced, SecondLevel, 13},
+                                                  {Manner::Paced, SecondLevel, 11},
+                                                  {Manner::Paced, SecondLevel, 8},
+                                                  {Manner::Paced, SecondLevel, 5},
+                                                  {Manner::Paced, SecondLevel, 3},
+                                                  {Manner::Paced, SecondLevel, 1},
+                                                  {Manner::Paced, SecondLevel, 0}});
+static_assert(entrants.size() <= Race::most_entrants);
+
 /// Long enough to dwarf the reading of the clock, and the start of prefetching.
 constexpr std::array<double, tier_count> trial_footprint{128 << 10, 512 << 10, 1 << 20, 1 << 20};
 /// A plan that has touched less is not worth its rivals yet.
@@ -28,16 +49,19 @@ constexpr double warm_up_footprint = 1 << 20;
 
 struct Rivals : Derived {
   explicit Rivals(const Plan& plan) {
-    for (std::size_t i = 0; i < roots.size(); ++i) roots[i] = &in_manner(*plan.root, Manner(i), steps);
+    for (std::size_t i = 0; i < roots.size(); ++i)
+      roots[i] = &in_manner(*plan.root, entrants[i].manner, entrants[i].pause, steps);
     const int64_t piece = least_piece(*plan.root);
     for (std::size_t tier = 0; tier < tier_count; ++tier) {
-      const auto favourite = static_cast<std::size_t>(tier >= MainMemory ? Manner::PrefetchNear : Manner::Plain);
-      unsigned entrants = 1;
-      for (std::size_t i = 1; Manner(i) <= boldest[tier]; ++i) entrants |= roots[i] != plan.root ? 1U << i : 0;
+      const std::size_t favourite = tier >= MainMemory && roots[1] != plan.root ? 1 : 0;
+      unsigned chosen = 1;
+      for (std::size_t i = 1; i < roots.size(); ++i) {
+        if (roots[i] != plan.root && tier >= entrants[i].from) chosen |= 1U << i;
+      }
       // A copy that swaps cannot be cut at any byte.
-      if (plan.swap == Swap::Yes) entrants = 1U << favourite;
+      if (plan.swap == Swap::Yes) chosen = 1U << favourite;
       const int64_t trial = std::max(static_cast<int64_t>(trial_footprint[tier] / plan.footprint), piece);
-      for (Race& race : races[tier]) race.enter(entrants, favourite, trial);
+      for (Race& race : races[tier]) race.enter(chosen, favourite, trial);
     }
   }
 
@@ -49,7 +73,7 @@ struct Rivals : Derived {
 
   Caches sizes = caches();
   StepStore steps;
-  std::array<const Step*, Race::most_entrants> roots{};  ///< Indexed by Manner.
+  std::array<const Step*, entrants.size()> roots{};
   mutable std::array<std::array<Race, 2>, tier_count> races;
 };
 
@@ -81,9 +105,9 @@ void Plan::run_raced(Direction direction, std::byte* memory, std::byte* packed, 
   }
   const auto& rivals = rivals_.get<Rivals>(Slot::Rivals, [&] { return std::make_unique<Rivals>(*this); });
   const Tier tier = rivals.tier_of(static_cast<double>(size) * footprint, end - begin);
-  rivals.races[tier][direction].run(begin, end, [&](std::size_t manner, int64_t from, int64_t to) {
-    run_with(*rivals.roots[manner], from, to);
-    if (streams(Manner(manner))) hwy::FlushStream();
+  rivals.races[tier][direction].run(begin, end, [&](std::size_t entrant, int64_t from, int64_t to) {
+    run_with(*rivals.roots[entrant], from, to);
+    if (streams(entrants[entrant].manner)) hwy::FlushStream();
   });
 }
 

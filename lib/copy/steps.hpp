@@ -40,6 +40,11 @@ struct StridedStep : LoopStep {
   int swap = 1;
 };
 
+/// Moves one run an iteration, and then idles for `pause` steps of about a cycle.
+struct PacedStep : StridedStep {
+  int pause = 0;
+};
+
 /// A loop of runs with a tail.
 struct CutLoopStep : LoopStep {
   const Step* runs = nullptr;
@@ -88,6 +93,8 @@ struct ColumnsStep : NestedLoopStep {
   int64_t length = 0;
   int64_t block = 0;                         ///< So many columns cannot collide.
   std::array<Transposer, 2> transposers{};  ///< Null where items are not moved in tiles.
+  int64_t width = 0;  ///< Of a panel.
+  int64_t height = 0;
   bool prefetches = false;
 
   void run_range(Direction direction, std::byte* memory, std::byte* packed, int64_t begin,

@@ -6,8 +6,24 @@
 namespace typeflat::detail {
 namespace {
 
-/// What a panel with few rows or columns takes of the first-level cache, on each side.
-constexpr int64_t panel_bytes = 8192;
+constexpr int64_t usual_height = 64;
+
+/// Whether the rows are evenly spaced.
+bool is_even(const ColumnsStep& step) { return step.body->kind == Kind::Repeat && step.body->depth == 1; }
+
+/// Rows or columns shorter than a vector are read past their end, which must not skip a page, and written past
+/// it, which needs the next to follow at once.
+bool can_tile(const ColumnsStep& step, Direction direction, int64_t rows, int64_t columns) {
+  constexpr int64_t vector_size = 16;
+  constexpr int64_t smallest_page = 4096;
+  if (step.transposers[direction] == nullptr || columns < 2 || rows < 2) return false;
+  const auto allows = [&](int64_t items, int64_t distance, Direction reads) {
+    if (items * step.length >= vector_size) return true;
+    if (direction != reads) return is_even(step) && distance == items * step.length;
+    return is_even(step) && distance > 0 && distance <= smallest_page;
+  };
+  return allows(columns, step.body->stride, Pack) && allows(rows, step.unit_size, Unpack);
+}
 
 /// Some columns that cannot collide. `memory` is at their first row, and `packed` at the first that moves.
 class Band {
@@ -16,13 +32,12 @@ class Band {
       : step_(step), direction_(direction), memory_(memory), packed_(packed), columns_(columns) {}
 
   void move(int64_t top, int64_t bottom) {
-    const bool is_tiled = can_tile(bottom - top);
-    if (is_tiled && !is_even()) return move_listed(top, bottom);
-    const int64_t height = panel_height();
+    const bool is_tiled = can_tile(step_, direction_, bottom - top, columns_);
+    if (is_tiled && !is_even(step_)) return move_listed(top, bottom);
     for (int64_t rows = 0; top < bottom; top += rows, packed_ += rows * step_.length) {
-      rows = bottom - top < 2 * height ? bottom - top : height;
-      if (is_even()) {
-        const Panel panel = panel_of(memory_ + (top * pitch()), rows, nullptr);
+      rows = bottom - top < 2 * step_.height ? bottom - top : step_.height;
+      if (is_even(step_)) {
+        const Panel panel = panel_of(memory_ + (top * step_.body->stride), rows, nullptr);
         if (step_.prefetches) prefetch_panel(panel);
         if (is_tiled) step_.transposers[direction_](panel);
       }
@@ -31,34 +46,8 @@ class Band {
   }
 
  private:
-  static constexpr int64_t usual_height = 64;
-  static constexpr int64_t vector_size = 16;
-
-  [[nodiscard]] bool is_even() const { return step_.body->kind == Kind::Repeat && step_.body->depth == 1; }
-  [[nodiscard]] int64_t pitch() const { return step_.body->stride; }
   [[nodiscard]] Panel panel_of(std::byte* memory, int64_t rows, const int64_t* offsets) const {
-    return {memory, packed_, rows, columns_, step_.unit_size, pitch(), offsets};
-  }
-
-  /// Rows or columns shorter than a vector are read past their end, which must not skip a page, and written
-  /// past it, which needs the next to follow at once.
-  [[nodiscard]] bool can_tile(int64_t rows) const {
-    constexpr int64_t smallest_page = 4096;
-    if (step_.transposers[direction_] == nullptr || columns_ < 2 || rows < 2) return false;
-    const auto allows = [&](int64_t items, int64_t distance, Direction reads) {
-      if (items * step_.length >= vector_size) return true;
-      if (direction_ != reads) return is_even() && distance == items * step_.length;
-      return is_even() && distance > 0 && distance <= smallest_page;
-    };
-    return allows(columns_, pitch(), Pack) && allows(rows, step_.unit_size, Unpack);
-  }
-
-  [[nodiscard]] int64_t panel_height() const {
-    // A matrix beyond the caches goes in panels that are long on both sides, and few enough pages for the TLB.
-    constexpr int64_t large_span = 8 << 20;
-    if (step_.prefetches) return std::max(usual_height, 256 / step_.length);
-    const int64_t height = step_.body->span() > large_span ? 4 * usual_height : usual_height;
-    return is_even() && std::abs(pitch()) < panel_bytes / height ? panel_bytes / std::abs(pitch()) : height;
+    return {memory, packed_, rows, columns_, step_.unit_size, step_.body->stride, offsets};
   }
 
   void prefetch_panel(const Panel& panel) const {
@@ -112,11 +101,7 @@ class Band {
 /// Rows [top, bottom) of columns [first, first + count).
 void move_columns(const ColumnsStep& step, Direction direction, std::byte* memory, std::byte* packed,
                   int64_t first, int64_t count, int64_t top, int64_t bottom) {
-  constexpr int64_t usual_width = 256;
-  int64_t width = usual_width;
-  if (count > usual_width) width = std::max(usual_width, panel_bytes / step.unit_size);
-  if (step.prefetches) width = std::clamp<int64_t>(1024 / step.length, 32, usual_width);
-  width = std::min(width, step.block);
+  const int64_t width = step.width;
   for (int64_t done = 0, columns = 0; done < count; done += columns) {
     columns = count - done <= std::min(width + (width / 2), step.block) ? count - done : width;
     Band(step, direction, memory + ((first + done) * step.stride), packed + (done * step.unit_size), columns)
@@ -128,29 +113,56 @@ template <Direction Dir>
 void columns(const Step& step, std::byte* memory, std::byte* packed, int64_t first, int64_t count, int64_t rows,
              int64_t row_stride) {
   const auto& matrix = as<ColumnsStep>(step);
+  const int64_t height = matrix.body->segments;
+  const bool is_one_panel = count <= matrix.width && height <= matrix.height && is_even(matrix);
+  if (is_one_panel && !matrix.prefetches && can_tile(matrix, Dir, height, count)) {
+    Panel panel{memory + (first * matrix.stride), packed, height, count, step.unit_size, matrix.body->stride, nullptr};
+    for (; rows > 0; --rows, panel.memory += row_stride, panel.packed += step.size) matrix.transposers[Dir](panel);
+    return;
+  }
   for (; rows > 0; --rows, memory += row_stride, packed += step.size)
-    move_columns(matrix, Dir, memory, packed, first, count, 0, matrix.body->segments);
+    move_columns(matrix, Dir, memory, packed, first, count, 0, height);
 }
 
 }  // namespace
 
 Kernels column_kernels() { return {columns<Pack>, columns<Unpack>}; }
 
+void size_panels(ColumnsStep& step) {
+  constexpr int64_t usual_width = 256;
+  // What a panel with few rows or columns takes of the first-level cache, on each side.
+  constexpr int64_t narrow_panel = 8192;
+  // A larger matrix goes in panels that are long on both sides, and few enough pages for the TLB.
+  constexpr int64_t large_span = 8 << 20;
+  // A prefetched panel fits the second-level cache, with rows and columns of at least these bytes.
+  constexpr int64_t prefetched_row = 1024;
+  constexpr int64_t prefetched_column = 256;
+  if (step.prefetches) {
+    step.width = std::clamp<int64_t>(prefetched_row / step.length, usual_width / 8, usual_width);
+    step.height = std::max(usual_height, prefetched_column / step.length);
+  } else {
+    step.width = std::max(usual_width, narrow_panel / step.unit_size);
+    step.height = step.body->span() > large_span ? 4 * usual_height : usual_height;
+    if (is_even(step)) step.height = std::max(step.height, narrow_panel / std::abs(step.body->stride));
+  }
+  step.width = std::min(step.width, step.block);
+}
+
 /// The partial columns at both ends go with the whole ones, so that each row is still visited once.
 void ColumnsStep::run_range(Direction direction, std::byte* memory, std::byte* packed, int64_t begin,
                             int64_t end) const {
   const int64_t first = divide_up(begin, length);
   const int64_t last = end / length;
-  const int64_t height = body->segments;
-  if (last - first <= height || (end - 1) / unit_size - begin / unit_size >= block)
+  const int64_t rows = body->segments;
+  if (last - first <= rows || (end - 1) / unit_size - begin / unit_size >= block)
     return Step::run_range(direction, memory, packed, begin, end);
   if (begin < first * length) Step::run_range(direction, memory, packed, begin, first * length);
-  const int64_t first_row = first % height;
-  const int64_t last_row = last % height;
-  const std::array cuts{int64_t{0}, std::min(first_row, last_row), std::max(first_row, last_row), height};
+  const int64_t first_row = first % rows;
+  const int64_t last_row = last % rows;
+  const std::array cuts{int64_t{0}, std::min(first_row, last_row), std::max(first_row, last_row), rows};
   for (std::size_t i = 0; i + 1 < cuts.size(); ++i) {
-    const int64_t left = (first / height) + (cuts[i] < first_row ? 1 : 0);
-    const int64_t right = (last / height) + (cuts[i] < last_row ? 1 : 0);
+    const int64_t left = (first / rows) + (cuts[i] < first_row ? 1 : 0);
+    const int64_t right = (last / rows) + (cuts[i] < last_row ? 1 : 0);
     if (cuts[i] == cuts[i + 1]) continue;
     move_columns(*this, direction, memory, packed + ((left * unit_size) + (cuts[i] * length) - begin), left,
                  right - left, cuts[i], cuts[i + 1]);

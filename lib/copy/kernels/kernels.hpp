@@ -20,9 +20,10 @@ const Target& target();
 /// For a RunStep.
 Kernels contiguous_kernels(bool swap);
 Kernels strided_kernels(int64_t length, bool swap);
-/// For a StridedStep that does not swap, in a manner that does not prefetch.
-Kernels paced_kernels(Manner manner);
-/// The same for runs of at least a cache line, in a manner that does.
+Kernels paced_kernels(int64_t length, bool swap);
+/// For a PacedStep that does not swap.
+Kernels memcpy_kernels();
+/// For a StridedStep of long runs that does not swap, in a manner that prefetches.
 Kernels far_run_kernels(Manner manner);
 Kernels listed_kernels(int64_t length, bool swap);
 /// For runs that are mostly no longer than `typical`.
@@ -39,6 +40,8 @@ Kernels unshuffled_kernels();
 /// Null where bytes cannot be compressed.
 Kernels window_kernels();
 Kernels column_kernels();
+/// Sets the width and height of the panels, once the rest is set.
+void size_panels(ColumnsStep& step);
 /// Null unless items of `length` can be moved in tiles.
 std::array<Transposer, 2> transposers(int64_t length);
 

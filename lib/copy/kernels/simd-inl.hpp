@@ -41,6 +41,13 @@ HWY_INLINE std::uint64_t low_bits(int64_t count) {
 #endif
 }
 
+/// Hides a value from the compiler, which would otherwise precompute multiples of a stride and spill them.
+template <class Value>
+HWY_INLINE Value opaque(Value value) {
+  asm("" : "+r"(value));
+  return value;
+}
+
 /// Calls `use(i, read(i))` for each i below `count`, with `Batch` reads ahead of their uses. Where loads wait
 /// for the addresses of earlier stores, as on many virtual machines, a table is read up to twice as fast this
 /// way.

@@ -29,26 +29,17 @@ HWY_INLINE void pack_pair([[maybe_unused]] std::byte* to, [[maybe_unused]] const
 #endif
 }
 
-/// Stops the compiler from precomputing multiples of a stride, which it would spill.
-template <class Value>
-HWY_INLINE void make_opaque(Value& value) {
-  asm("" : "+r"(value));
-}
-
 /// Reaches four evenly spaced places at a time through the processor's addressing modes alone.
 template <int64_t FixedStride = 0>
 class Places {
  public:
-  HWY_INLINE Places(std::byte* start, int64_t stride) : next_(start), stride_(stride), triple_(3 * stride) {
-    if constexpr (FixedStride == 0) make_opaque(triple_);
-  }
+  HWY_INLINE Places(std::byte* start, int64_t stride) : next_(start), stride_(stride), triple_(FixedStride == 0 ? opaque(3 * stride) : 0) {}
   HWY_INLINE std::byte* operator[](int64_t i) const {
     if constexpr (FixedStride != 0) return next_ + (i * FixedStride);
     return next_ + (i == 3 ? triple_ : i * stride_);
   }
   HWY_INLINE void skip(int64_t count) {
-    next_ += count * (FixedStride != 0 ? FixedStride : stride_);
-    if constexpr (FixedStride == 0) make_opaque(next_);
+    next_ = opaque(next_ + (count * (FixedStride != 0 ? FixedStride : stride_)));
   }
 
  private:
@@ -69,7 +60,7 @@ struct Strided {
                               int64_t count, int64_t rows, int64_t row_stride) {
     const auto& step = as<StridedStep>(base);
     memory += first * step.stride;
-    if (word_size<Run> == step.unit_size)
+    if (word_size<Run> != 0 && word_size<Run> == step.unit_size)
       return run_rows<word_size<Run>>(step, memory, packed, count, rows, row_stride);
     run_rows<0>(step, memory, packed, count, rows, row_stride);
   }
@@ -117,33 +108,32 @@ struct Strided {
   }
 };
 
-template <Direction Dir, Manner Way>
-HWY_FLATTEN void paced(const Step& base, std::byte* memory, std::byte* packed, int64_t first, int64_t count,
-                       int64_t rows, int64_t row_stride) {
-  const auto& step = as<StridedStep>(base);
-  const int64_t stride = step.stride;
-  const int64_t length = step.length;
-  const int64_t unit_size = step.unit_size;
-  for (memory += first * stride; rows > 0; --rows, memory += row_stride, packed += step.size) {
-    for (int64_t i = 0; i < count; ++i) {
-      const std::array runs{memory + (i * stride), packed + (i * unit_size)};
-      if constexpr (Way == Manner::Simple) {
-        std::memcpy(runs[1 - Dir], runs[Dir], as_size(length));
-      } else {
-        BranchingRun::move(runs[1 - Dir], runs[Dir], length, Plain(1));
+struct LibraryRun {
+  static HWY_INLINE void move(std::byte* to, const std::byte* from, int64_t length, Plain /*order*/) {
+    std::memcpy(to, from, as_size(length));
+  }
+};
+
+template <Direction Dir, class Run, class Order>
+struct Paced {
+  HWY_FLATTEN static void run(const Step& base, std::byte* memory, std::byte* packed, int64_t first,
+                              int64_t count, int64_t rows, int64_t row_stride) {
+    const auto& step = as<PacedStep>(base);
+    const Order order(step.swap);
+    const int64_t stride = step.stride;
+    const int64_t length = step.length;
+    const int pause = step.pause;
+    for (memory += first * stride; rows > 0; --rows, memory += row_stride, packed += step.size) {
+      for (int64_t i = 0; i < count; ++i) {
+        transfer<Dir, Run>(memory + (i * stride), packed + (i * length), length, order);
+        for (int left = pause; left > 0; --left) asm volatile(".rept 8\nnop\n.endr");
       }
-      if constexpr (Way == Manner::Paced) asm volatile(".rept 16\nnop\n.endr");
     }
   }
-}
+};
 
-Kernels choose_paced(Manner manner) {
-  switch (manner) {
-    case Manner::Stepwise: return {paced<Pack, Manner::Stepwise>, paced<Unpack, Manner::Stepwise>};
-    case Manner::Paced: return {paced<Pack, Manner::Paced>, paced<Unpack, Manner::Paced>};
-    default: return {paced<Pack, Manner::Simple>, paced<Unpack, Manner::Simple>};
-  }
-}
+Kernels choose_paced(int64_t length, bool swap) { return for_length<Paced>(length, swap); }
+Kernels choose_library() { return both_ways<Paced, LibraryRun, Plain>; }
 
 Kernels choose_contiguous(bool swap) {
   return swap ? both_ways<Contiguous, AnyRun<64>, Swapped> : both_ways<Contiguous, AnyRun<64>, Plain>;
@@ -161,8 +151,10 @@ namespace typeflat::detail {
 HWY_EXPORT(choose_contiguous);
 HWY_EXPORT(choose_strided);
 HWY_EXPORT(choose_paced);
+HWY_EXPORT(choose_library);
 
-Kernels paced_kernels(Manner manner) { return HWY_DYNAMIC_DISPATCH(choose_paced)(manner); }
+Kernels paced_kernels(int64_t length, bool swap) { return HWY_DYNAMIC_DISPATCH(choose_paced)(length, swap); }
+Kernels memcpy_kernels() { return HWY_DYNAMIC_DISPATCH(choose_library)(); }
 Kernels contiguous_kernels(bool swap) { return HWY_DYNAMIC_DISPATCH(choose_contiguous)(swap); }
 Kernels strided_kernels(int64_t length, bool swap) {
   return HWY_DYNAMIC_DISPATCH(choose_strided)(length, swap);

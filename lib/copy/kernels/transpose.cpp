@@ -24,8 +24,9 @@ struct EvenLines {
   /// Steps from byte `offset` of `line` through the later lines, in a way that needs few registers.
   [[nodiscard]] HWY_INLINE auto from(int64_t line, int64_t offset) const {
     return [next = start + (line * pitch) + offset, step = pitch]() mutable {
-      asm("" : "+r"(next));
-      return std::exchange(next, next + step);
+      const auto now = opaque(next);
+      next = now + step;
+      return now;
     };
   }
 };
@@ -42,7 +43,9 @@ struct ListedLines {
 
 /// Items [first_item, to.count) of lines [first_line, from.count), one at a time.
 template <int Size, class From, class To>
-HWY_NOINLINE void move_items(From from, To to, int64_t first_line, int64_t first_item) {
+HWY_NOINLINE void move_items(const From& from_lines, const To& to_lines, int64_t first_line, int64_t first_item) {
+  const From from = from_lines;
+  const To to = to_lines;
   for (int64_t item = first_item; item < to.count; ++item) {
     auto source = from.from(first_line, item * Size);
     std::byte* const line = to.from(item, 0)();
@@ -106,11 +109,13 @@ HWY_INLINE void move_square(Source source, Destination destination) {
 
 /// Takes the widest squares that fit, and fill at most 16 registers.
 template <int Size, int Width = std::min(vector_width, 16 * Size), class From, class To>
-HWY_FLATTEN void move_squares(From from, To to) {
+HWY_NOINLINE HWY_FLATTEN void move_squares(const From& from_lines, const To& to_lines) {
+  const From from = from_lines;
+  const To to = to_lines;
   constexpr int64_t side = Width / Size;
   if (from.count < side || to.count < side) {
-    if constexpr (Width > 16) return move_squares<Size, Width / 2>(from, to);
-    return move_items<Size>(from, to, 0, 0);
+    if constexpr (Width > 16) return move_squares<Size, Width / 2>(from_lines, to_lines);
+    return move_items<Size>(from_lines, to_lines, 0, 0);
   }
   for (int64_t next_item = 0; next_item < to.count; next_item += side) {
     const int64_t item = std::min(next_item, to.count - side);
@@ -126,7 +131,7 @@ HWY_FLATTEN void move_squares(From from, To to) {
 template <int Size, int Planes>
 class Channels {
  public:
-  HWY_INLINE Channels(EvenLines pixels, EvenLines planes)
+  HWY_INLINE Channels(const EvenLines& pixels, const EvenLines& planes)
       : pixels_(pixels),
         planes_(planes),
         taken_(std::min<int64_t>(planes.count, Planes)),
@@ -209,15 +214,15 @@ class Channels {
     }
   }
 
-  EvenLines pixels_;
-  EvenLines planes_;
+  const EvenLines& pixels_;
+  const EvenLines& planes_;
   int64_t taken_;  ///< Planes at a time.
   int64_t whole_;  ///< The pixels that lanes can move.
 };
 
 /// Puts as many pixels into a lane as fit.
 template <int Size, bool Splits, int Planes = 2>
-HWY_NOINLINE void move_channels(EvenLines pixels, EvenLines planes) {
+HWY_NOINLINE void move_channels(const EvenLines& pixels, const EvenLines& planes) {
   constexpr int in_lane = 16 / Size / Planes;
   if constexpr (in_lane > 1) {
     const bool fits = planes.count <= Planes && pixels.pitch > 0 &&
@@ -232,7 +237,7 @@ HWY_NOINLINE void move_channels(EvenLines pixels, EvenLines planes) {
 }
 
 template <int Size>
-HWY_NOINLINE void move_even(EvenLines from, EvenLines to) {
+HWY_INLINE void move_even(const EvenLines& from, const EvenLines& to) {
   if constexpr (Size < 16) {
     const auto [few, many] = std::minmax(from.count, to.count);
     const bool has_large_tiles = many * Size >= 32;
