@@ -20,7 +20,7 @@ int64_t lines_of(const Node& node) {
 
 class Rewriter {
  public:
-  Rewriter(Manner manner, int pause, StepStore& steps) : manner_(manner), pause_(pause), steps_(steps) {}
+  Rewriter(Manner manner, Pace pace, StepStore& steps) : manner_(manner), pace_(pace), steps_(steps) {}
 
   /// `ahead` is the distance to the same place a few iterations of an enclosing loop later, or 0.
   const Step& visit(const Step& step, int64_t ahead) {
@@ -45,6 +45,7 @@ class Rewriter {
 
  private:
   [[nodiscard]] bool prefetches() const { return manner_ >= Manner::PrefetchNear; }
+  [[nodiscard]] bool is_paced() const { return pace_.pause != 0 || pace_.in_flight != 0; }
   [[nodiscard]] int64_t lines_at_once() const { return is_near(manner_) ? 12 : 24; }
 
   template <class Nested>
@@ -70,15 +71,14 @@ class Rewriter {
 
   const Step& visit_columns(const ColumnsStep& step) {
     const bool is_wide = std::min({step.units, step.block, step.body->segments}) > few_streams;
-    if (manner_ == Manner::Simple && is_wide && step.length > 8) {
+    if (manner_ == Manner::Simple && !is_paced() && is_wide && step.length >= 8) {
       auto& untiled = steps_.add_copy<NestedLoopStep>(step);
       untiled.kernels = nested_loop_kernels();
       return untiled;
     }
-    if (manner_ != Manner::PrefetchFar || !is_wide) return step;
+    if (manner_ != Manner::PrefetchNear || !is_wide || step.transposers[Pack] == nullptr) return step;
     ColumnsStep& copy = steps_.add_copy(step);
     copy.prefetches = true;
-    size_panels(copy);
     return copy;
   }
 
@@ -89,14 +89,12 @@ class Rewriter {
       copy.kernels = far_run_kernels(manner_);
       return copy;
     }
-    const bool is_long = step.length > 2 * line_size;
     const bool is_sparse = step.stride >= line_size || step.stride <= -line_size;
-    const bool can_pace = !is_long && (pause_ == 0 ? is_sparse : crowds_cache_sets(step));
-    if (manner_ == Manner::Simple ? !is_long : !can_pace) return step;
+    if (!is_sparse || (is_paced() && !crowds_cache_sets(step))) return step;
     auto& paced = steps_.add<PacedStep>();
     static_cast<StridedStep&>(paced) = step;
-    paced.pause = pause_;
-    paced.kernels = is_long ? memcpy_kernels() : paced_kernels(step.length, false);
+    paced.pace = pace_;
+    paced.kernels = paced_kernels(step.length);
     return paced;
   }
 
@@ -134,7 +132,9 @@ class Rewriter {
     const int64_t touched = std::min(spacing, line_size + (table.size / table.units));
     int64_t group = 8;
     if (!target().masks && table.unit_size == 0 && touched <= 4 * line_size) group = RaggedStep::batch;
-    PrefetchStep& step = wrap(table, group * divide_up(line_size * lines_at_once(), group * touched), 0);
+    // A table takes longer than a loop to find what to prefetch, so it does so less often.
+    const int64_t batch = group * divide_up(2 * line_size * lines_at_once(), group * touched);
+    PrefetchStep& step = wrap(table, batch, 0);
     if (is_short) {
       step.bytes_ahead = enclosing;
     } else {
@@ -155,7 +155,7 @@ class Rewriter {
   }
 
   Manner manner_;
-  int pause_;
+  Pace pace_;
   StepStore& steps_;
   int64_t visits_left_ = most_visits;
 };
@@ -184,11 +184,11 @@ int64_t least_piece(const Step& step, int64_t& visits_left) {
 bool crowds_cache_sets(const StridedStep& step) {
   // Every first-level cache has ways of 4 KiB or a multiple, of which such runs reach at most a quarter.
   constexpr int64_t crowding_stride = 256;
-  return step.stride % crowding_stride == 0 && step.units >= 16;
+  return step.stride % crowding_stride == 0 && step.units >= 16 && step.length <= crowding_stride;
 }
 
-const Step& in_manner(const Step& root, Manner manner, int pause, StepStore& steps) {
-  return manner == Manner::Plain ? root : Rewriter(manner, pause, steps).visit(root, 0);
+const Step& in_manner(const Step& root, Manner manner, Pace pace, StepStore& steps) {
+  return manner == Manner::Plain ? root : Rewriter(manner, pace, steps).visit(root, 0);
 }
 
 int64_t least_piece(const Step& root) {

@@ -7,8 +7,7 @@ namespace typeflat::detail {
 /// Ways to treat the memory system. Which is fastest differs between processors, and with what is cached.
 enum class Manner : std::uint8_t {
   Plain,
-  Simple,        ///< As an MPI would: `memcpy` for each run, and no tiles.
-  Paced,         ///< One short run an iteration, which suits prefetchers that watch one instruction.
+  Simple,        ///< As an MPI would: no tiles, and one run an iteration.
   PrefetchNear,  ///< Into the first-level cache.
   PrefetchFar,   ///< Into the second, which can have many more misses in flight.
   StreamNear,    ///< Like the two above, with stores that bypass the caches.
@@ -22,8 +21,8 @@ constexpr bool streams(Manner manner) { return manner >= Manner::StreamNear; }
 bool crowds_cache_sets(const StridedStep& step);
 
 /// A tree that copies what `root` does, in `manner`, and shares its tables. Is `root` if no step can.
-/// A `pause` after each run that crowds the cache sets keeps few misses to one set in flight.
-const Step& in_manner(const Step& root, Manner manner, int pause, StepStore& steps);
+/// `pace` is for the runs that crowd the cache sets, in the simple manner.
+const Step& in_manner(const Step& root, Manner manner, Pace pace, StepStore& steps);
 
 /// The least piece of a copy that keeps the benefit of its steps that reorder.
 int64_t least_piece(const Step& root);

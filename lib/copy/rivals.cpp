@@ -21,25 +21,25 @@ constexpr std::size_t tier_count = Flooding + 1;
 struct Entrant {
   Manner manner;
   Tier from;
-  int pause = 0;
+  Pace pace = {};
 };
 
-/// The best pause lies just above the time of a miss, and a little more or less costs up to half the speed.
 constexpr auto entrants = std::to_array<Entrant>({{Manner::Plain, SecondLevel},
                                                   {Manner::PrefetchNear, LastLevel},
                                                   {Manner::PrefetchFar, LastLevel},
                                                   {Manner::StreamNear, Flooding},
                                                   {Manner::StreamFar, Flooding},
-                                                  {Manner::Simple, SecondLevel},
-                                                  {Manner::Paced, SecondLevel, 20},
-                                                  {Manner::Paced, SecondLevel, 16},
-                                                  {Manner::Paced, SecondLevel, 13},
-                                                  {Manner::Paced, SecondLevel, 11},
-                                                  {Manner::Paced, SecondLevel, 8},
-                                                  {Manner::Paced, SecondLevel, 5},
-                                                  {Manner::Paced, SecondLevel, 3},
-                                                  {Manner::Paced, SecondLevel, 1},
-                                                  {Manner::Paced, SecondLevel, 0}});
+                                                  {Manner::Simple, SecondLevel, {.in_flight = 1}},
+                                                  {Manner::Simple, SecondLevel, {.in_flight = 2}},
+                                                  {Manner::Simple, SecondLevel, {.in_flight = 4}},
+                                                  {Manner::Simple, SecondLevel, {.pause = 11}},
+                                                  {Manner::Simple, SecondLevel, {.pause = 7}},
+                                                  {Manner::Simple, SecondLevel, {.pause = 4}},
+                                                  {Manner::Simple, SecondLevel, {.pause = 3}},
+                                                  {Manner::Simple, SecondLevel, {.pause = 1}},
+                                                  {Manner::Simple, SecondLevel}});
+constexpr std::size_t plain = 0;
+constexpr std::size_t prefetching = 1;
 static_assert(entrants.size() <= Race::most_entrants);
 
 /// Long enough to dwarf the reading of the clock, and the start of prefetching.
@@ -50,11 +50,11 @@ constexpr double warm_up_footprint = 1 << 20;
 struct Rivals : Derived {
   explicit Rivals(const Plan& plan) {
     for (std::size_t i = 0; i < roots.size(); ++i)
-      roots[i] = &in_manner(*plan.root, entrants[i].manner, entrants[i].pause, steps);
+      roots[i] = &in_manner(*plan.root, entrants[i].manner, entrants[i].pace, steps);
     const int64_t piece = least_piece(*plan.root);
     for (std::size_t tier = 0; tier < tier_count; ++tier) {
-      const std::size_t favourite = tier >= MainMemory && roots[1] != plan.root ? 1 : 0;
-      unsigned chosen = 1;
+      const std::size_t favourite = tier >= MainMemory && roots[prefetching] != plan.root ? prefetching : plain;
+      unsigned chosen = 1U << plain;
       for (std::size_t i = 1; i < roots.size(); ++i) {
         if (roots[i] != plan.root && tier >= entrants[i].from) chosen |= 1U << i;
       }

@@ -40,9 +40,15 @@ struct StridedStep : LoopStep {
   int swap = 1;
 };
 
-/// Moves one run an iteration, and then idles for `pause` steps of about a cycle.
+/// Slows a loop down, since misses to one cache set take up to four times as long if they overlap.
+struct Pace {
+  int pause = 0;      ///< Idles for about so many cycles after each run.
+  int in_flight = 0;  ///< If not 0, waits for the first of each so many runs instead.
+};
+
+/// Moves one run an iteration, and does not swap.
 struct PacedStep : StridedStep {
-  int pause = 0;
+  Pace pace;
 };
 
 /// A loop of runs with a tail.
@@ -85,6 +91,7 @@ struct Panel {
   int64_t column_size;     ///< From one column to the next.
   int64_t pitch;           ///< From one row to the next, unless there are `offsets`.
   const int64_t* offsets;  ///< Of each row.
+  bool prefetches;
 };
 using Transposer = void (*)(const Panel& panel);
 

@@ -1,5 +1,4 @@
 #include "kernels/kernels.hpp"
-#include "kernels/prefetch.hpp"
 #include "walk.hpp"
 
 // Cuts a matrix into panels whose cache lines are used up before they are evicted.
@@ -36,28 +35,18 @@ class Band {
     if (is_tiled && !is_even(step_)) return move_listed(top, bottom);
     for (int64_t rows = 0; top < bottom; top += rows, packed_ += rows * step_.length) {
       rows = bottom - top < 2 * step_.height ? bottom - top : step_.height;
-      if (is_even(step_)) {
-        const Panel panel = panel_of(memory_ + (top * step_.body->stride), rows, nullptr);
-        if (step_.prefetches) prefetch_panel(panel);
-        if (is_tiled) step_.transposers[direction_](panel);
+      if (is_tiled) {
+        move_tiled(memory_ + (top * step_.body->stride), rows, nullptr);
+      } else {
+        move_untiled(top, rows);
       }
-      if (!is_tiled) move_untiled(top, rows);
     }
   }
 
  private:
-  [[nodiscard]] Panel panel_of(std::byte* memory, int64_t rows, const int64_t* offsets) const {
-    return {memory, packed_, rows, columns_, step_.unit_size, step_.body->stride, offsets};
-  }
-
-  void prefetch_panel(const Panel& panel) const {
-    const int64_t reach = (columns_ - 1) * step_.stride;
-    for (int64_t row = 0; row < panel.rows; ++row) {
-      const int64_t offset = panel.offsets != nullptr ? panel.offsets[row] : row * panel.pitch;
-      prefetch<false>(panel.memory + offset + std::min<int64_t>(reach, 0), std::abs(reach) + step_.length);
-    }
-    for (int64_t column = 0; column < columns_; ++column)
-      prefetch<false>(panel.packed + (column * panel.column_size), panel.rows * step_.length);
+  void move_tiled(std::byte* memory, int64_t rows, const int64_t* offsets) const {
+    step_.transposers[direction_](
+        {memory, packed_, rows, columns_, step_.unit_size, step_.body->stride, offsets, step_.prefetches});
   }
 
   void move_untiled(int64_t top, int64_t rows) const {
@@ -81,9 +70,7 @@ class Band {
         rows += taken;
         left -= taken;
         if (rows < usual_height && left > 0) break;
-        const Panel panel = panel_of(memory_, rows, offsets.data());
-        if (step_.prefetches) prefetch_panel(panel);
-        step_.transposers[direction_](panel);
+        move_tiled(memory_, rows, offsets.data());
         packed_ += std::exchange(rows, 0) * step_.length;
       }
       return left > 0;
@@ -115,8 +102,8 @@ void columns(const Step& step, std::byte* memory, std::byte* packed, int64_t fir
   const auto& matrix = as<ColumnsStep>(step);
   const int64_t height = matrix.body->segments;
   const bool is_one_panel = count <= matrix.width && height <= matrix.height && is_even(matrix);
-  if (is_one_panel && !matrix.prefetches && can_tile(matrix, Dir, height, count)) {
-    Panel panel{memory + (first * matrix.stride), packed, height, count, step.unit_size, matrix.body->stride, nullptr};
+  if (is_one_panel && can_tile(matrix, Dir, height, count)) {
+    Panel panel{memory + (first * matrix.stride), packed, height, count, step.unit_size, matrix.body->stride, nullptr, matrix.prefetches};
     for (; rows > 0; --rows, panel.memory += row_stride, panel.packed += step.size) matrix.transposers[Dir](panel);
     return;
   }
@@ -134,18 +121,9 @@ void size_panels(ColumnsStep& step) {
   constexpr int64_t narrow_panel = 8192;
   // A larger matrix goes in panels that are long on both sides, and few enough pages for the TLB.
   constexpr int64_t large_span = 8 << 20;
-  // A prefetched panel fits the second-level cache, with rows and columns of at least these bytes.
-  constexpr int64_t prefetched_row = 1024;
-  constexpr int64_t prefetched_column = 256;
-  if (step.prefetches) {
-    step.width = std::clamp<int64_t>(prefetched_row / step.length, usual_width / 8, usual_width);
-    step.height = std::max(usual_height, prefetched_column / step.length);
-  } else {
-    step.width = std::max(usual_width, narrow_panel / step.unit_size);
-    step.height = step.body->span() > large_span ? 4 * usual_height : usual_height;
-    if (is_even(step)) step.height = std::max(step.height, narrow_panel / std::abs(step.body->stride));
-  }
-  step.width = std::min(step.width, step.block);
+  step.width = std::min(std::max(usual_width, narrow_panel / step.unit_size), step.block);
+  step.height = step.body->span() > large_span ? 4 * usual_height : usual_height;
+  if (is_even(step)) step.height = std::max(step.height, narrow_panel / std::abs(step.body->stride));
 }
 
 /// The partial columns at both ends go with the whole ones, so that each row is still visited once.

@@ -20,9 +20,7 @@ const Target& target();
 /// For a RunStep.
 Kernels contiguous_kernels(bool swap);
 Kernels strided_kernels(int64_t length, bool swap);
-Kernels paced_kernels(int64_t length, bool swap);
-/// For a PacedStep that does not swap.
-Kernels memcpy_kernels();
+Kernels paced_kernels(int64_t length);
 /// For a StridedStep of long runs that does not swap, in a manner that prefetches.
 Kernels far_run_kernels(Manner manner);
 Kernels listed_kernels(int64_t length, bool swap);

@@ -127,17 +127,10 @@ void shuffle(const Step& base, std::byte* memory, std::byte* packed, int64_t fir
   for (int64_t row = 0; row < rows; ++row) {
     const std::byte* window = memory + (row * row_stride) + (first * step.stride) + step.window_offset;
     std::byte* next = packed + (row * step.size);
-    const auto move_group = [&]() HWY_ATTR {
-      const auto vector_at = [&](int k) HWY_ATTR { return load<width>(window + (k * width)); };
+    const auto vector_at = [&](int k) HWY_ATTR { return load<width>(window + (k * width)); };
+#pragma GCC unroll 2
+    for (done = 0; done <= last_start; done += periods, window += group_stride, next += group_size)
       store<width>(select_bytes<Vectors>(vector_at, indices), next);
-      window += group_stride;
-      next += group_size;
-    };
-    for (done = 0; done + (3 * periods) <= last_start; done += 4 * periods) {
-#pragma GCC unroll 4
-      for (int i = 0; i < 4; ++i) move_group();
-    }
-    for (; done <= last_start; done += periods) move_group();
   }
   if (done == count) return;
   step.plain->kernels[Pack](*step.plain, memory, packed + (done * step.unit_size), first + done, count - done,

@@ -114,26 +114,56 @@ struct LibraryRun {
   }
 };
 
+/// A run of at least 8 bytes, whose many narrow stores keep the next run's miss from starting early.
+struct WordsRun {
+  static HWY_INLINE void move(std::byte* to, const std::byte* from, int64_t length, Plain order) {
+    for (int64_t done = 0; done < length - 8; done = opaque(done + 8)) move_exactly<8>(to + done, from + done, order);
+    move_exactly<8>(to + length - 8, from + length - 8, order);
+  }
+};
+
 template <Direction Dir, class Run, class Order>
 struct Paced {
   HWY_FLATTEN static void run(const Step& base, std::byte* memory, std::byte* packed, int64_t first,
                               int64_t count, int64_t rows, int64_t row_stride) {
     const auto& step = as<PacedStep>(base);
-    const Order order(step.swap);
     const int64_t stride = step.stride;
     const int64_t length = step.length;
-    const int pause = step.pause;
+    const auto [pause, in_flight] = step.pace;
     for (memory += first * stride; rows > 0; --rows, memory += row_stride, packed += step.size) {
-      for (int64_t i = 0; i < count; ++i) {
-        transfer<Dir, Run>(memory + (i * stride), packed + (i * length), length, order);
-        for (int left = pause; left > 0; --left) asm volatile(".rept 8\nnop\n.endr");
+      std::byte* in_memory = memory;
+      std::byte* in_packed = packed;
+      const auto move = [&]() HWY_ATTR {
+        transfer<Dir, Run>(in_memory, in_packed, length, Order(1));
+        in_memory += stride;
+        in_packed += length;
+      };
+      if (in_flight != 0) {
+        for (int64_t left = count; left > 0; left -= in_flight) {
+          const auto byte = std::to_integer<int64_t>(*in_memory);
+          for (int64_t i = std::min<int64_t>(left, in_flight); i > 0; --i) move();
+          in_memory += opaque(byte) >> 8;  // Adds 0, but only once that line has arrived.
+        }
+      } else if (pause != 0) {
+        for (int64_t left = count; left > 0; --left) {
+          move();
+          for (int i = pause; i > 0; --i) asm volatile(".rept 8\nnop\n.endr");
+        }
+      } else {
+        for (int64_t left = count; left > 0; --left) move();
       }
     }
   }
 };
 
-Kernels choose_paced(int64_t length, bool swap) { return for_length<Paced>(length, swap); }
-Kernels choose_library() { return both_ways<Paced, LibraryRun, Plain>; }
+Kernels choose_paced(int64_t length) {
+  constexpr int64_t longest_words = 128;
+  if (length == 4) return both_ways<Paced, ShortRun<4>, Plain>;
+  if (length == 8) return both_ways<Paced, ShortRun<8>, Plain>;
+  if (length == 16) return both_ways<Paced, ShortRun<8, 8>, Plain>;
+  if (length < 16) return both_ways<Paced, BranchingRun, Plain>;
+  return length <= longest_words ? both_ways<Paced, WordsRun, Plain> : both_ways<Paced, LibraryRun, Plain>;
+}
 
 Kernels choose_contiguous(bool swap) {
   return swap ? both_ways<Contiguous, AnyRun<64>, Swapped> : both_ways<Contiguous, AnyRun<64>, Plain>;
@@ -151,10 +181,8 @@ namespace typeflat::detail {
 HWY_EXPORT(choose_contiguous);
 HWY_EXPORT(choose_strided);
 HWY_EXPORT(choose_paced);
-HWY_EXPORT(choose_library);
 
-Kernels paced_kernels(int64_t length, bool swap) { return HWY_DYNAMIC_DISPATCH(choose_paced)(length, swap); }
-Kernels memcpy_kernels() { return HWY_DYNAMIC_DISPATCH(choose_library)(); }
+Kernels paced_kernels(int64_t length) { return HWY_DYNAMIC_DISPATCH(choose_paced)(length); }
 Kernels contiguous_kernels(bool swap) { return HWY_DYNAMIC_DISPATCH(choose_contiguous)(swap); }
 Kernels strided_kernels(int64_t length, bool swap) {
   return HWY_DYNAMIC_DISPATCH(choose_strided)(length, swap);

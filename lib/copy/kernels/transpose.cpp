@@ -1,6 +1,5 @@
-#include <bit>
-
 #include "kernels/kernels.hpp"
+#include "kernels/prefetch.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/transpose.cpp"
@@ -107,20 +106,32 @@ HWY_INLINE void move_square(Source source, Destination destination) {
   for (int i = 0; i < side; ++i) store<Width>(tile[i], destination());
 }
 
+template <int64_t Count, class Addresses>
+HWY_INLINE void prefetch_each(Addresses addresses) {
+#pragma GCC unroll 16
+  for (int64_t i = 0; i < Count; ++i) prefetch_line<true>(addresses());
+}
+
 /// Takes the widest squares that fit, and fill at most 16 registers.
 template <int Size, int Width = std::min(vector_width, 16 * Size), class From, class To>
-HWY_NOINLINE HWY_FLATTEN void move_squares(const From& from_lines, const To& to_lines) {
+HWY_NOINLINE HWY_FLATTEN void move_squares(const From& from_lines, const To& to_lines, bool prefetches) {
   const From from = from_lines;
   const To to = to_lines;
   constexpr int64_t side = Width / Size;
   if (from.count < side || to.count < side) {
-    if constexpr (Width > 16) return move_squares<Size, Width / 2>(from_lines, to_lines);
+    if constexpr (Width > 16) return move_squares<Size, Width / 2>(from_lines, to_lines, prefetches);
     return move_items<Size>(from_lines, to_lines, 0, 0);
   }
   for (int64_t next_item = 0; next_item < to.count; next_item += side) {
     const int64_t item = std::min(next_item, to.count - side);
     for (int64_t next_line = 0; next_line < from.count; next_line += side) {
       const int64_t line = std::min(next_line, from.count - side);
+      if (prefetches) {
+        // Each tile fetches its share of what the next sweeps down the source's lines need.
+        if (next_item * Size % line_size == 0) prefetch_each<side>(from.from(line, (item * Size) + (2 * line_size) - 1));
+        if (next_line * Size % line_size == 0 && item + (2 * side) <= to.count)
+          prefetch_each<side>(to.from(item + side, line * Size));
+      }
       move_square<Size, Width>(from.from(line, item * Size), to.from(item, line * Size));
     }
   }
@@ -237,18 +248,18 @@ HWY_NOINLINE void move_channels(const EvenLines& pixels, const EvenLines& planes
 }
 
 template <int Size>
-HWY_INLINE void move_even(const EvenLines& from, const EvenLines& to) {
+HWY_INLINE void move_even(const EvenLines& from, const EvenLines& to, bool prefetches) {
   if constexpr (Size < 16) {
     const auto [few, many] = std::minmax(from.count, to.count);
     const bool has_large_tiles = many * Size >= 32;
     const bool is_oblong = few < 32 && many >= 4 * few && few * Size % vector_width != 0;
     if (has_large_tiles && (Size < 4 || is_oblong || few * Size < 16)) {
-      const bool splits = to.count <= from.count || from.count * Size >= 32;
+      const bool splits = to.count <= from.count || from.count >= 32;
       if (splits) return move_channels<Size, true>(from, to);
       return move_channels<Size, false>(to, from);
     }
   }
-  move_squares<Size>(from, to);
+  move_squares<Size>(from, to, prefetches);
 }
 
 template <Direction Dir, int Size>
@@ -257,11 +268,11 @@ void transpose(const Panel& panel) {
   const EvenLines even{panel.memory, panel.rows, panel.pitch};
   const ListedLines listed{panel.memory, panel.rows, panel.offsets};
   if constexpr (Dir == Pack) {
-    if (panel.offsets != nullptr) return move_squares<Size>(listed, columns);
-    move_even<Size>(even, columns);
+    if (panel.offsets != nullptr) return move_squares<Size>(listed, columns, panel.prefetches);
+    move_even<Size>(even, columns, panel.prefetches);
   } else {
-    if (panel.offsets != nullptr) return move_squares<Size>(columns, listed);
-    move_even<Size>(columns, even);
+    if (panel.offsets != nullptr) return move_squares<Size>(columns, listed, panel.prefetches);
+    move_even<Size>(columns, even, panel.prefetches);
   }
 }
 #endif
