@@ -15,7 +15,8 @@ target_link_libraries(test_support PUBLIC typeflat::core Catch2::Catch2 Threads:
 
 add_executable(core_tests support/core_main.cpp
   flatten/layout_test.cpp flatten/serialize_test.cpp subarray/selection_test.cpp subarray/subarray_test.cpp
-  copy/combine_test.cpp copy/copy_test.cpp copy/external32_test.cpp copy/pack_test.cpp)
+  copy/combine_test.cpp copy/copy_test.cpp copy/external32_test.cpp copy/manners_test.cpp copy/pack_test.cpp
+  copy/transpose_test.cpp)
 target_link_libraries(core_tests PRIVATE test_support)
 add_test(NAME core COMMAND core_tests "~[kernels]")
 set_tests_properties(core PROPERTIES LABELS core TIMEOUT 600)

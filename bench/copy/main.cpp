@@ -43,21 +43,20 @@ class ShapeRace {
         return Entrant{label, packs ? std::function<void()>(forth) : back};
       };
       int position = 0;
-      std::vector entrants{
-          either(
-              "typeflat", [&] { pack(layout, memory.data(), shape.count, packed); },
-              [&] { unpack(layout, packed, memory.data(), shape.count); }),
-          either(
-              "mpi",
-              [&] {
-                MPI_Pack(memory.data(), shape.count, shape.type, packed.data(), size, &(position = 0),
-                         MPI_COMM_SELF);
-              },
-              [&] {
-                MPI_Unpack(packed.data(), size, &(position = 0), memory.data(), shape.count, shape.type,
-                           MPI_COMM_SELF);
-              }),
-          either("lines", [&] { toucher->pack(); }, [&] { toucher->unpack(); })};
+      std::vector entrants{either(
+                               "typeflat", [&] { pack(layout, memory.data(), shape.count, packed); },
+                               [&] { unpack(layout, packed, memory.data(), shape.count); }),
+                           either(
+                               "mpi",
+                               [&] {
+                                 MPI_Pack(memory.data(), shape.count, shape.type, packed.data(), size,
+                                          &(position = 0), MPI_COMM_SELF);
+                               },
+                               [&] {
+                                 MPI_Unpack(packed.data(), size, &(position = 0), memory.data(), shape.count,
+                                            shape.type, MPI_COMM_SELF);
+                               }),
+                           either("lines", [&] { toucher->pack(); }, [&] { toucher->unpack(); })};
       if (shape.pack) {
         entrants.push_back(either(
             "loop", [&] { shape.pack(memory.data(), packed.data()); },
@@ -173,7 +172,8 @@ void race_all(const std::vector<std::string_view>& rivals) {
   for (const int64_t size : {kib, 32 * kib, mib, 32 * mib}) {
     for (const std::string& family : shape_names()) {
       for (int i = 0; i < (size > mib ? 1 : 3); ++i) {
-        const std::string name = "real/" + family + '/' + std::to_string(size / kib) + "KiB/" + std::to_string(i);
+        const std::string name =
+            "real/" + family + '/' + std::to_string(size / kib) + "KiB/" + std::to_string(i);
         if (!std::regex_search(name, filter)) continue;
         HostTypes host;
         const Specimen shape = make_shape(host, family, size, (10 * seed) + i);

@@ -61,7 +61,8 @@ class OddShapes {
         {{element, row, row * n}, {element, row * n, row}, {row * n, element, row}});
     const std::array counts{strides[0] == element ? n / 2 : n, strides[1] == element ? n / 2 : n, n};
     MPI_Datatype type = bytes(element);
-    for (std::size_t i = 3; i-- > 0;) type = host_.make(MPI_Type_create_hvector, counts[i], 1, strides[i], type);
+    for (std::size_t i = 3; i-- > 0;)
+      type = host_.make(MPI_Type_create_hvector, counts[i], 1, strides[i], type);
     OddShape shape = finish(type, 1, element, " B, ", counts[0], "@", strides[0], " ", counts[1], "@",
                             strides[1], " ", n, "@", strides[2]);
     (element == 8 ? add_tiled_loops<8> : add_tiled_loops<16>)(shape.specimen, counts, strides);
@@ -100,9 +101,9 @@ class OddShapes {
     for (int last = -1; int& index : indices) index = last += draw(1, step);
     const bool is_shuffled = random_.one_in(2);
     if (is_shuffled) random_.shuffle(indices);
-    OddShape shape =
-        finish(host_.make(MPI_Type_create_indexed_block, static_cast<int>(indices.size()), 1, indices, item.type),
-               1, item.text, is_shuffled ? ", shuffled" : ", sorted");
+    OddShape shape = finish(
+        host_.make(MPI_Type_create_indexed_block, static_cast<int>(indices.size()), 1, indices, item.type), 1,
+        item.text, is_shuffled ? ", shuffled" : ", sorted");
     shape.specimen.scattered = is_shuffled;
     return shape;
   }
@@ -118,8 +119,9 @@ class OddShapes {
       length = draw(1, longest);
       end = starts.back() + length;
     }
-    return finish(host_.make(MPI_Type_indexed, static_cast<int>(starts.size()), lengths, starts, bytes(element)),
-                  1, element, " B, runs to ", longest, ", gaps to ", widest_gap);
+    return finish(
+        host_.make(MPI_Type_indexed, static_cast<int>(starts.size()), lengths, starts, bytes(element)), 1,
+        element, " B, runs to ", longest, ", gaps to ", widest_gap);
   }
 
  private:
@@ -145,14 +147,14 @@ class OddShapes {
 
   OddShape runs(int length, int stride) {
     const int count = items(length, stride);
-    return finish(host_.make(MPI_Type_create_hvector, count, 1, stride, bytes(length)), 1, count, " x ", length,
-                  "@", stride);
+    return finish(host_.make(MPI_Type_create_hvector, count, 1, stride, bytes(length)), 1, count, " x ",
+                  length, "@", stride);
   }
 
   OddShape matrix(int element, int rows, int columns, int pitch) {
     MPI_Datatype column = host_.make(MPI_Type_vector, rows, 1, pitch, bytes(element));
-    return finish(host_.make(MPI_Type_create_resized, column, 0, element), columns, element, " B, ", rows, " x ",
-                  columns, "/", pitch);
+    return finish(host_.make(MPI_Type_create_resized, column, 0, element), columns, element, " B, ", rows,
+                  " x ", columns, "/", pitch);
   }
 
   Record record() {

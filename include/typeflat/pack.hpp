@@ -8,8 +8,9 @@
 #include "typeflat/layout.hpp"
 
 // Copies between `count` instances of a Layout and packed bytes. No call stores to a byte outside the
-// typemap. The first call on a Layout plans its kernels; later ones neither allocate nor lock. A null buffer
-// is `MPI_BOTTOM`, and an error unless the Layout holds addresses. A call that throws has written nothing.
+// typemap. The first call on a Layout plans its kernels, and one that is used much adds faster variants once;
+// other calls neither allocate nor wait. A null buffer is `MPI_BOTTOM`, and an error unless the Layout holds
+// addresses. A call that throws has written nothing.
 namespace typeflat {
 
 /// The most threads that one call may use. Each gets at least 256 KiB.

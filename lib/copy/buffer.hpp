@@ -36,8 +36,8 @@ class TypedBuffer {
   /// `most`.
   [[nodiscard]] int64_t piece(int64_t usual, int64_t most) const {
     if (!is_transposed()) return usual;
-    return std::clamp(std::min(columns().unit_size, most) * divide_up(192, std::abs(columns().stride) + 1), usual,
-                      std::max(usual, most));
+    return std::clamp(std::min(columns().unit_size, most) * divide_up(192, std::abs(columns().stride) + 1),
+                      usual, std::max(usual, most));
   }
   [[nodiscard]] const ColumnsStep& columns() const { return *plan_->columns; }
   /// Null unless the root is a loop.

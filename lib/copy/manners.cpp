@@ -45,7 +45,7 @@ class Rewriter {
 
  private:
   [[nodiscard]] bool prefetches() const { return manner_ >= Manner::PrefetchNear; }
-  [[nodiscard]] bool is_paced() const { return pace_.pause != 0 || pace_.in_flight != 0; }
+  [[nodiscard]] bool is_paced() const { return pace_ != Pace(); }
   [[nodiscard]] int64_t lines_at_once() const { return is_near(manner_) ? 12 : 24; }
 
   template <class Nested>
@@ -70,13 +70,21 @@ class Rewriter {
   }
 
   const Step& visit_columns(const ColumnsStep& step) {
-    const bool is_wide = std::min({step.units, step.block, step.body->segments}) > few_streams;
-    if (manner_ == Manner::Simple && !is_paced() && is_wide && step.length >= 8) {
+    if (std::min({step.units, step.block, step.body->segments}) <= few_streams) return step;
+    const bool has_tiles = step.transposers[Pack] != nullptr;
+    if (manner_ == Manner::Simple) {
+      // Column by column, short items or a crowded cache are far too slow to be worth a trial.
+      const auto* const column = dynamic_cast<const StridedStep*>(step.inner);
+      const bool is_hopeless = step.length < 8 || column == nullptr || crowds_cache_sets(*column);
+      if (has_tiles && is_hopeless) return step;
+      const Step& inner = is_paced() ? visit(*step.inner, 0) : *step.inner;
+      if (is_paced() && &inner == step.inner) return step;
       auto& untiled = steps_.add_copy<NestedLoopStep>(step);
       untiled.kernels = nested_loop_kernels();
+      untiled.inner = &inner;
       return untiled;
     }
-    if (manner_ != Manner::PrefetchNear || !is_wide || step.transposers[Pack] == nullptr) return step;
+    if (manner_ != Manner::PrefetchNear || !has_tiles) return step;
     ColumnsStep& copy = steps_.add_copy(step);
     copy.prefetches = true;
     return copy;
@@ -124,8 +132,8 @@ class Rewriter {
   /// A long table looks ahead in itself, and a short one in its next instances.
   const Step& prefetch_table(const TableStep& table, int64_t enclosing) {
     const Node& list = *table.list;
-    const bool has_long_units = list.child ? list.child->span() > longest_batched
-                                           : table.size / table.units > longest_batched;
+    const bool has_long_units =
+        list.child ? list.child->span() > longest_batched : table.size / table.units > longest_batched;
     const bool is_short = table.units < 4 * lines_ahead;
     if (has_long_units || (is_short && enclosing == 0)) return table;
     const int64_t spacing = list.monotonic ? list.span() / table.units : INT64_MAX;

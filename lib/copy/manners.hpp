@@ -14,7 +14,9 @@ enum class Manner : std::uint8_t {
   StreamFar,
 };
 
-constexpr bool is_near(Manner manner) { return manner == Manner::PrefetchNear || manner == Manner::StreamNear; }
+constexpr bool is_near(Manner manner) {
+  return manner == Manner::PrefetchNear || manner == Manner::StreamNear;
+}
 constexpr bool streams(Manner manner) { return manner >= Manner::StreamNear; }
 
 /// Whether a loop's runs fall into so few sets of the first-level cache that they evict each other.

@@ -49,7 +49,7 @@ class Race {
   std::atomic_flag is_timing_;
   unsigned entrants_ = 0;
   std::int64_t trial_size_ = 0;
-  std::int64_t rest_per_race_ = 1;
+  std::int64_t rest_per_race_ = 0;
 
   unsigned running_ = 0;
   std::size_t runner_ = 0;

@@ -83,7 +83,8 @@ void WindowStep::run_inside(int64_t unit, Direction direction, std::byte* memory
                             int64_t begin, int64_t end) const {
   std::uint64_t mask = masks[unit];
   for (int64_t rank = 0; rank < end; ++rank, mask &= mask - 1) {
-    if (rank >= begin) copy_bytes(direction, memory + (unit * line_size) + std::countr_zero(mask), packed++, 1);
+    if (rank >= begin)
+      copy_bytes(direction, memory + (unit * line_size) + std::countr_zero(mask), packed++, 1);
   }
 }
 

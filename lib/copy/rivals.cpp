@@ -53,10 +53,13 @@ struct Rivals : Derived {
       roots[i] = &in_manner(*plan.root, entrants[i].manner, entrants[i].pace, steps);
     const int64_t piece = least_piece(*plan.root);
     for (std::size_t tier = 0; tier < tier_count; ++tier) {
-      const std::size_t favourite = tier >= MainMemory && roots[prefetching] != plan.root ? prefetching : plain;
+      const std::size_t favourite =
+          tier >= MainMemory && roots[prefetching] != plan.root ? prefetching : plain;
       unsigned chosen = 1U << plain;
       for (std::size_t i = 1; i < roots.size(); ++i) {
-        if (roots[i] != plan.root && tier >= entrants[i].from) chosen |= 1U << i;
+        const bool is_paced = entrants[i].pace != Pace();
+        const bool suits_tier = tier >= entrants[i].from && !(is_paced && tier >= MainMemory);
+        if (suits_tier && roots[i] != plan.root) chosen |= 1U << i;
       }
       // A copy that swaps cannot be cut at any byte.
       if (plan.swap == Swap::Yes) chosen = 1U << favourite;
@@ -98,12 +101,20 @@ void Plan::run_raced(Direction direction, std::byte* memory, std::byte* packed, 
     if (to - from == size) return step.run(direction, memory, packed, 0, count * units_per_instance);
     step.run_range(direction, memory, packed + (from - begin), from, to);
   };
-  const auto is_warm = [&](int64_t moved) { return static_cast<double>(moved) * footprint >= warm_up_footprint; };
+  const auto is_warm = [&](int64_t moved) {
+    return static_cast<double>(moved) * footprint >= warm_up_footprint;
+  };
   if (const int64_t moved = moved_unraced_.load(std::memory_order_relaxed); !is_warm(moved)) {
     moved_unraced_.store(moved + (end - begin), std::memory_order_relaxed);
     if (!is_warm(end - begin)) return run_with(*root, begin, end);
   }
-  const auto& rivals = rivals_.get<Rivals>(Slot::Rivals, [&] { return std::make_unique<Rivals>(*this); });
+  const Rivals* made = nullptr;
+  try {
+    made = &rivals_.get<Rivals>(Slot::Rivals, [&] { return std::make_unique<Rivals>(*this); });
+  } catch (const std::bad_alloc&) {
+    return run_with(*root, begin, end);  // The copy may be half done, or in a thread.
+  }
+  const Rivals& rivals = *made;
   const Tier tier = rivals.tier_of(static_cast<double>(size) * footprint, end - begin);
   rivals.races[tier][direction].run(begin, end, [&](std::size_t entrant, int64_t from, int64_t to) {
     run_with(*rivals.roots[entrant], from, to);

@@ -44,6 +44,7 @@ struct StridedStep : LoopStep {
 struct Pace {
   int pause = 0;      ///< Idles for about so many cycles after each run.
   int in_flight = 0;  ///< If not 0, waits for the first of each so many runs instead.
+  bool operator==(const Pace&) const = default;
 };
 
 /// Moves one run an iteration, and does not swap.
@@ -98,9 +99,9 @@ using Transposer = void (*)(const Panel& panel);
 /// Units that share cache lines, as the columns of a matrix do. The body's runs of `length` are its rows.
 struct ColumnsStep : NestedLoopStep {
   int64_t length = 0;
-  int64_t block = 0;                         ///< So many columns cannot collide.
+  int64_t block = 0;                        ///< So many columns cannot collide.
   std::array<Transposer, 2> transposers{};  ///< Null where items are not moved in tiles.
-  int64_t width = 0;  ///< Of a panel.
+  int64_t width = 0;                        ///< Of a panel.
   int64_t height = 0;
   bool prefetches = false;
 

@@ -110,7 +110,7 @@ ShuffleStep& add_shuffle_step(Plan& plan, const LoopStep& loop, int64_t periods,
   // The window reaches from the first period towards the later ones.
   step.window_offset = step.stride > 0 ? body.lower : body.upper - (vectors * width);
   step.reserve = std::max({periods, divide_up(width, body.size),
-                             1 + divide_up((vectors * width) - body.span(), std::abs(step.stride))});
+                           1 + divide_up((vectors * width) - body.span(), std::abs(step.stride))});
   if (step.stride > 0 && periods * step.stride % width == 0) {
     step.slack = (vectors * width) - ((periods - 1) * step.stride) - body.span();
   }
@@ -164,7 +164,8 @@ const Step& plan_run_list(Plan& plan, const NodePtr& node) {
   const int64_t typical = std::min(longest, 4 * list.size / list.count);
   const int64_t ragged_cost = list.count * (!target().masks ? 16 : typical <= 32 ? 6 : 9);
   const int64_t pieces_cost = 3 * std::min(list.size / shortest, 8 * list.count);
-  const bool can_window = list.monotonic && swap_width(list.element, plan.swap) == 1 && window_kernels()[Pack] != nullptr;
+  const bool can_window =
+      list.monotonic && swap_width(list.element, plan.swap) == 1 && window_kernels()[Pack] != nullptr;
   const int64_t windows_cost = can_window ? 9 * (divide_up(list.span(), 64) + 1) : INT64_MAX;
   const auto is_whole_pieces = [=](int64_t end) { return end % shortest == 0; };
   if (pieces_cost <= std::min(ragged_cost, windows_cost) && std::ranges::all_of(list.ends, is_whole_pieces))

@@ -10,8 +10,8 @@ constexpr int64_t usual_height = 64;
 /// Whether the rows are evenly spaced.
 bool is_even(const ColumnsStep& step) { return step.body->kind == Kind::Repeat && step.body->depth == 1; }
 
-/// Rows or columns shorter than a vector are read past their end, which must not skip a page, and written past
-/// it, which needs the next to follow at once.
+/// Rows or columns shorter than a vector are read past their end, which must not skip a page, and written
+/// past it, which needs the next to follow at once.
 bool can_tile(const ColumnsStep& step, Direction direction, int64_t rows, int64_t columns) {
   constexpr int64_t vector_size = 16;
   constexpr int64_t smallest_page = 4096;
@@ -51,7 +51,8 @@ class Band {
 
   void move_untiled(int64_t top, int64_t rows) const {
     const Step& column = *step_.inner;
-    if (rows == step_.body->segments) return column.run_rows(direction_, memory_, packed_, columns_, step_.stride);
+    if (rows == step_.body->segments)
+      return column.run_rows(direction_, memory_, packed_, columns_, step_.stride);
     for (int64_t i = 0; i < columns_; ++i) {
       column.run_range(direction_, memory_ + (i * step_.stride), packed_ + (i * step_.unit_size),
                        top * step_.length, (top + rows) * step_.length);
@@ -97,14 +98,22 @@ void move_columns(const ColumnsStep& step, Direction direction, std::byte* memor
 }
 
 template <Direction Dir>
-void columns(const Step& step, std::byte* memory, std::byte* packed, int64_t first, int64_t count, int64_t rows,
-             int64_t row_stride) {
+void columns(const Step& step, std::byte* memory, std::byte* packed, int64_t first, int64_t count,
+             int64_t rows, int64_t row_stride) {
   const auto& matrix = as<ColumnsStep>(step);
   const int64_t height = matrix.body->segments;
   const bool is_one_panel = count <= matrix.width && height <= matrix.height && is_even(matrix);
   if (is_one_panel && can_tile(matrix, Dir, height, count)) {
-    Panel panel{memory + (first * matrix.stride), packed, height, count, step.unit_size, matrix.body->stride, nullptr, matrix.prefetches};
-    for (; rows > 0; --rows, panel.memory += row_stride, panel.packed += step.size) matrix.transposers[Dir](panel);
+    Panel panel{memory + (first * matrix.stride),
+                packed,
+                height,
+                count,
+                step.unit_size,
+                matrix.body->stride,
+                nullptr,
+                matrix.prefetches};
+    for (; rows > 0; --rows, panel.memory += row_stride, panel.packed += step.size)
+      matrix.transposers[Dir](panel);
     return;
   }
   for (; rows > 0; --rows, memory += row_stride, packed += step.size)
@@ -145,7 +154,8 @@ void ColumnsStep::run_range(Direction direction, std::byte* memory, std::byte* p
     move_columns(*this, direction, memory, packed + ((left * unit_size) + (cuts[i] * length) - begin), left,
                  right - left, cuts[i], cuts[i + 1]);
   }
-  if (last * length < end) Step::run_range(direction, memory, packed + (last * length - begin), last * length, end);
+  if (last * length < end)
+    Step::run_range(direction, memory, packed + (last * length - begin), last * length, end);
 }
 
 }  // namespace typeflat::detail

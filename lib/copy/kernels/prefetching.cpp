@@ -107,7 +107,8 @@ HWY_INLINE void prefetch_units(const LoopStep& loop, const std::byte* memory, in
 }
 
 template <bool Near>
-HWY_INLINE void prefetch_units(const TableStep& table, const std::byte* memory, int64_t first, int64_t count) {
+HWY_INLINE void prefetch_units(const TableStep& table, const std::byte* memory, int64_t first,
+                               int64_t count) {
   const int64_t last = std::min(first + count, table.units) - 1;
   if (last < first) return;
   const Node* const item = table.list->child.get();
@@ -144,7 +145,8 @@ void prefetching(const Step& base, std::byte* memory, std::byte* packed, int64_t
       // The last unit of a loop may be short.
       const int64_t end = unit + units == step.units ? step.size : step.position_of(unit + units);
       for (int64_t row = 0; row < taken; ++row)
-        prefetch_units<near>(wrapped, memory + step.bytes_ahead + (row * row_stride), unit + step.units_ahead, units);
+        prefetch_units<near>(wrapped, memory + step.bytes_ahead + (row * row_stride), unit + step.units_ahead,
+                             units);
       cursor.take(taken * (end - step.position_of(unit)), [&](std::byte* next) {
         wrapped.kernels[Dir](wrapped, memory, next, unit, units, taken, row_stride);
       });
@@ -187,8 +189,8 @@ HWY_INLINE void stream_far(std::byte* to, const std::byte* from, int64_t length,
 }
 
 template <Direction Dir, Manner Way>
-void far_runs(const Step& base, std::byte* memory, std::byte* packed, int64_t first, int64_t count, int64_t rows,
-              int64_t row_stride) {
+void far_runs(const Step& base, std::byte* memory, std::byte* packed, int64_t first, int64_t count,
+              int64_t rows, int64_t row_stride) {
   const auto& step = as<StridedStep>(base);
   const int64_t length = step.length;
   const std::array ahead{prefetch_distance(length, step.stride), prefetch_distance(length, step.unit_size)};

@@ -71,7 +71,8 @@ HWY_FLATTEN void sorting(const Step& base, std::byte* memory, std::byte* packed,
       const auto move = [&]<class Run>(Run, std::uint64_t runs) HWY_ATTR {
         for (; runs != 0; runs &= runs - 1) {
           const int i = std::countr_zero(runs);
-          transfer<Dir, Run>(memory + offsets[i], packed + (ends[i] - lengths[i] - start), lengths[i], Plain(1));
+          transfer<Dir, Run>(memory + offsets[i], packed + (ends[i] - lengths[i] - start), lengths[i],
+                             Plain(1));
         }
       };
       move(ShortRun<32, 32>(), classes[4] ^ classes[3]);

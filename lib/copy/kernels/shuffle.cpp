@@ -82,8 +82,8 @@ class Shuffler {
 
 /// Moves a few periods first, if the windows of the rest can then start on vector boundaries.
 template <Direction Dir, std::size_t Vectors>
-HWY_NOINLINE void shuffle_aligned(const ShuffleStep& step, std::byte* memory, std::byte* packed, int64_t count,
-                                  int64_t tail) {
+HWY_NOINLINE void shuffle_aligned(const ShuffleStep& step, std::byte* memory, std::byte* packed,
+                                  int64_t count, int64_t tail) {
   const auto skew_after = [&](int64_t periods) {
     return static_cast<int64_t>(
         reinterpret_cast<std::uintptr_t>(memory + step.window_offset + (periods * step.stride)) % width);

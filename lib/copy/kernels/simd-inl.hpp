@@ -114,7 +114,8 @@ HWY_INLINE Bytes<Width> unzip_lanes(Bytes<Width> low, Bytes<Width> high) {
   if constexpr (Width == 64) return {_mm512_maskz_shuffle_i64x2(0xff, low.raw, high.raw, Odd ? 0xdd : 0x88)};
 #endif
   if constexpr (Width == 32)
-    return Odd ? hn::ConcatUpperUpper(Tag<Width>(), high, low) : hn::ConcatLowerLower(Tag<Width>(), high, low);
+    return Odd ? hn::ConcatUpperUpper(Tag<Width>(), high, low)
+               : hn::ConcatLowerLower(Tag<Width>(), high, low);
 }
 
 /// One or two 16-byte lanes, which are `pitch` apart.

@@ -33,7 +33,8 @@ HWY_INLINE void pack_pair([[maybe_unused]] std::byte* to, [[maybe_unused]] const
 template <int64_t FixedStride = 0>
 class Places {
  public:
-  HWY_INLINE Places(std::byte* start, int64_t stride) : next_(start), stride_(stride), triple_(FixedStride == 0 ? opaque(3 * stride) : 0) {}
+  HWY_INLINE Places(std::byte* start, int64_t stride)
+      : next_(start), stride_(stride), triple_(FixedStride == 0 ? opaque(3 * stride) : 0) {}
   HWY_INLINE std::byte* operator[](int64_t i) const {
     if constexpr (FixedStride != 0) return next_ + (i * FixedStride);
     return next_ + (i == 3 ? triple_ : i * stride_);
@@ -67,8 +68,8 @@ struct Strided {
 
   /// `Word` is the length of runs that are packed side by side, or 0.
   template <int Word>
-  static HWY_INLINE void run_rows(const StridedStep& step, std::byte* memory, std::byte* packed, int64_t count,
-                                  int64_t rows, int64_t row_stride) {
+  static HWY_INLINE void run_rows(const StridedStep& step, std::byte* memory, std::byte* packed,
+                                  int64_t count, int64_t rows, int64_t row_stride) {
     // Stores are scarcer than loads, so words go two at a time.
     constexpr bool pairs = TYPEFLAT_VECTORS && Dir == Pack && !Order::swaps && (Word == 4 || Word == 8);
     const Order order(step.swap);
@@ -117,7 +118,8 @@ struct LibraryRun {
 /// A run of at least 8 bytes, whose many narrow stores keep the next run's miss from starting early.
 struct WordsRun {
   static HWY_INLINE void move(std::byte* to, const std::byte* from, int64_t length, Plain order) {
-    for (int64_t done = 0; done < length - 8; done = opaque(done + 8)) move_exactly<8>(to + done, from + done, order);
+    for (int64_t done = 0; done < length - 8; done = opaque(done + 8))
+      move_exactly<8>(to + done, from + done, order);
     move_exactly<8>(to + length - 8, from + length - 8, order);
   }
 };

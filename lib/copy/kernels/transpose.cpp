@@ -42,7 +42,8 @@ struct ListedLines {
 
 /// Items [first_item, to.count) of lines [first_line, from.count), one at a time.
 template <int Size, class From, class To>
-HWY_NOINLINE void move_items(const From& from_lines, const To& to_lines, int64_t first_line, int64_t first_item) {
+HWY_NOINLINE void move_items(const From& from_lines, const To& to_lines, int64_t first_line,
+                             int64_t first_item) {
   const From from = from_lines;
   const To to = to_lines;
   for (int64_t item = first_item; item < to.count; ++item) {
@@ -128,7 +129,8 @@ HWY_NOINLINE HWY_FLATTEN void move_squares(const From& from_lines, const To& to_
       const int64_t line = std::min(next_line, from.count - side);
       if (prefetches) {
         // Each tile fetches its share of what the next sweeps down the source's lines need.
-        if (next_item * Size % line_size == 0) prefetch_each<side>(from.from(line, (item * Size) + (2 * line_size) - 1));
+        if (next_item * Size % line_size == 0)
+          prefetch_each<side>(from.from(line, (item * Size) + (2 * line_size) - 1));
         if (next_line * Size % line_size == 0 && item + (2 * side) <= to.count)
           prefetch_each<side>(to.from(item + side, line * Size));
       }
@@ -157,7 +159,8 @@ class Channels {
     std::array<std::uint8_t, 16> order{};
     for (int i = 0; i < 16; ++i) order[as_size(i)] = static_cast<std::uint8_t>(place_of(i) % 16);
     const auto indices = hn::LoadDup128(Tag<width>(), order.data());
-    for_each_tile([&](auto in_pixels, auto in_planes, int64_t lane_pitch, int64_t taken) HWY_ATTR {
+    const int64_t lane_pitch = Planes * in_lane * pixels_.pitch;
+    for_each_tile([&](auto in_pixels, auto in_planes, int64_t repeated, int64_t taken) HWY_ATTR {
       Vectors<width, Planes> tile;
 #pragma GCC unroll 16
       for (auto& vector : tile) {
@@ -167,7 +170,9 @@ class Channels {
       transpose_lanes<width, Planes>(tile);
 #pragma GCC unroll 16
       for (int i = 0; i < Planes; ++i) {
-        if (i < 2 || i < taken) store<width>(tile[i], in_planes());
+        std::byte* const plane = in_planes();
+        const bool is_new = in_lane > 1 || i >= repeated;
+        if (is_new && (i < 2 || i < taken)) store<width>(tile[i], plane);
       }
     });
     if (whole_ < pixels_.count) move_items<Size>(pixels_, planes_, whole_, 0);
@@ -180,7 +185,7 @@ class Channels {
     for (int i = 0; in_lane > 1 && i < taken_ * (16 / Planes); ++i)
       order[as_size(place_of(i))] = static_cast<std::uint8_t>(i);
     const auto indices = hn::LoadDup128(Tag<width>(), order.data());
-    for_each_tile([&](auto in_pixels, auto in_planes, int64_t /*lane_pitch*/, int64_t taken) HWY_ATTR {
+    for_each_tile([&](auto in_pixels, auto in_planes, int64_t /*repeated*/, int64_t taken) HWY_ATTR {
       Vectors<width, Planes> tile;
 #pragma GCC unroll 16
       for (int i = 0; i < Planes; ++i) tile[i] = i < 2 || i < taken ? load<width>(in_planes()) : tile[0];
@@ -209,6 +214,7 @@ class Channels {
     return (item % in_lane * pixels_.pitch) + (item / in_lane * Size) + (i % Size);
   }
 
+  /// Also tells `move` how many of its planes an earlier tile has had, and how many there are.
   template <class Move>
   HWY_INLINE void for_each_tile(Move move) const {
     const EvenLines pixels = pixels_;
@@ -220,7 +226,7 @@ class Channels {
       for (int64_t next_pixel = 0; next_pixel < whole; next_pixel += tile_pixels) {
         const int64_t pixel = std::min(next_pixel, whole - tile_pixels);
         const EvenLines lanes{pixels.start + (pixel * pixels.pitch), 0, in_lane * pixels.pitch};
-        move(lanes.from(0, plane * Size), planes.from(plane, pixel * Size), Planes * lanes.pitch, taken);
+        move(lanes.from(0, plane * Size), planes.from(plane, pixel * Size), next_plane - plane, taken);
       }
     }
   }
@@ -297,7 +303,9 @@ namespace typeflat::detail {
 
 HWY_EXPORT(choose_transposers);
 
-std::array<Transposer, 2> transposers(int64_t length) { return HWY_DYNAMIC_DISPATCH(choose_transposers)(length); }
+std::array<Transposer, 2> transposers(int64_t length) {
+  return HWY_DYNAMIC_DISPATCH(choose_transposers)(length);
+}
 
 }  // namespace typeflat::detail
 #endif
