@@ -71,20 +71,16 @@ class Rewriter {
 
   const Step& visit_columns(const ColumnsStep& step) {
     if (std::min({step.units, step.block, step.body->segments}) <= few_streams) return step;
-    const bool has_tiles = step.transposers[Pack] != nullptr;
     if (manner_ == Manner::Simple) {
       // Column by column, short items or a crowded cache are far too slow to be worth a trial.
       const auto* const column = dynamic_cast<const StridedStep*>(step.inner);
       const bool is_hopeless = step.length < 8 || column == nullptr || crowds_cache_sets(*column);
-      if (has_tiles && is_hopeless) return step;
-      const Step& inner = is_paced() ? visit(*step.inner, 0) : *step.inner;
-      if (is_paced() && &inner == step.inner) return step;
+      if (is_hopeless || is_paced()) return step;
       auto& untiled = steps_.add_copy<NestedLoopStep>(step);
       untiled.kernels = nested_loop_kernels();
-      untiled.inner = &inner;
       return untiled;
     }
-    if (manner_ != Manner::PrefetchNear || !has_tiles) return step;
+    if (manner_ != Manner::PrefetchNear || step.transposers[Pack] == nullptr) return step;
     ColumnsStep& copy = steps_.add_copy(step);
     copy.prefetches = true;
     return copy;

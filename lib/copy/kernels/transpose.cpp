@@ -258,7 +258,9 @@ HWY_INLINE void move_even(const EvenLines& from, const EvenLines& to, bool prefe
   if constexpr (Size < 16) {
     const auto [few, many] = std::minmax(from.count, to.count);
     const bool has_large_tiles = many * Size >= 32;
-    const bool is_oblong = few < 32 && many >= 4 * few && few * Size % vector_width != 0;
+    const int64_t pixel_pitch = to.count <= from.count ? from.pitch : to.pitch;
+    const bool is_interleaved = few < 32 && many >= 4 * few && std::abs(pixel_pitch) <= 4 * line_size;
+    const bool is_oblong = is_interleaved && few * Size % vector_width != 0;
     if (has_large_tiles && (Size < 4 || is_oblong || few * Size < 16)) {
       const bool splits = to.count <= from.count || from.count >= 32;
       if (splits) return move_channels<Size, true>(from, to);
