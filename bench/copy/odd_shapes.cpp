@@ -78,7 +78,8 @@ class OddShapes {
     int64_t extent = element;
     for (int left = draw(3, 5); left > 0; --left) {
       const int64_t room = std::max<int64_t>(std::min(size_ / size, largest_extent / extent / 2), 1);
-      counts.push_back(left == 1 ? static_cast<int>(room) : log_draw(1, 2 * nearest_side(room, 1, left)));
+      counts.push_back(left == 1 ? static_cast<int>(room)
+                                 : log_draw(1, int64_t{2} * nearest_side(room, 1, left)));
       sizes.push_back(counts.back() + (left == 1 ? 0 : log_draw(1, counts.back() + 3)));
       size *= counts.back();
       extent *= sizes.back();
@@ -111,8 +112,9 @@ class OddShapes {
   OddShape ragged_lists() {
     const int element = random_.pick({1, 4, 8});
     const int longest = log_draw(2, std::min<int64_t>(2000, size_ / element / 4));
-    const int widest_gap = log_draw(1, 8 * longest);
-    Ints lengths(at(std::min(items(element * (longest + 1) / 2, element * (longest + widest_gap)), 1 << 20)));
+    const int widest_gap = log_draw(1, int64_t{8} * longest);
+    Ints lengths(at(std::min(
+        items(int64_t{element} * (longest + 1) / 2, int64_t{element} * (longest + widest_gap)), 1 << 20)));
     Ints starts;
     for (int end = 0; int& length : lengths) {
       starts.push_back(end + draw(1, widest_gap));

@@ -53,7 +53,12 @@ def grouped(shapes: list[Shape], key: Callable[[Shape], str]) -> dict[str, list[
 
 
 def print_summaries(groups: dict[str, list[Shape]]) -> None:
-    rivals = {"mpi": "the best MPI", "lines": "touching the lines", "loop": "a hand loop", "pieces": "256 KiB pieces"}
+    rivals = {
+        "mpi": "the best MPI",
+        "lines": "touching the lines",
+        "loop": "a hand loop",
+        "pieces": "256 KiB pieces",
+    }
     print(f"\n{'mean, median, least gain over':30}" + "".join(f"{label:>21}" for label in rivals.values()))
     for label, group in groups.items():
         print(f"{label:30}" + "".join(f"   {summary(gains(group, rival))}" for rival in rivals))
@@ -69,11 +74,15 @@ def print_worst(shapes: list[Shape], count: int) -> None:
 def print_targets(kinds: dict[str, list[Shape]], sizes: dict[str, list[Shape]]) -> None:
     def check(what: str, values: list[float], figure: Callable[[list[float]], float], goal: float) -> None:
         if values:
-            print(f"{what:58}{figure(values):7.2f}  >= {goal:<5g}{'met' if figure(values) >= goal else 'MISSED'}")
+            print(
+                f"{what:58}{figure(values):7.2f}  >= {goal:<5g}{'met' if figure(values) >= goal else 'MISSED'}"
+            )
 
     odd = [gain for label, group in kinds.items() if label.startswith("odd") for gain in gains(group)]
     print()
-    check("odd shapes: per cent with a gain of 0.9", odd, lambda v: 100 * sum(g >= 0.9 for g in v) / len(v), 99)
+    check(
+        "odd shapes: per cent with a gain of 0.9", odd, lambda v: 100 * sum(g >= 0.9 for g in v) / len(v), 99
+    )
     check("odd shapes: least gain", odd, min, 0.75)
     for size, goal in FAMILY_GOALS.items():
         check(f"real shapes, {size}: mean gain", gains(sizes[f"real {size}"]), geometric_mean, goal)
@@ -85,7 +94,9 @@ def print_targets(kinds: dict[str, list[Shape]], sizes: dict[str, list[Shape]]) 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("runs", nargs="+", type=Path)
-    parser.add_argument("--stored", nargs="*", type=Path, default=[], help="earlier runs, for their rivals' times")
+    parser.add_argument(
+        "--stored", nargs="*", type=Path, default=[], help="earlier runs, for their rivals' times"
+    )
     parser.add_argument("--worst", type=int, default=20, help="how many shapes to list")
     options = parser.parse_args()
     shapes = load(options.runs, options.stored)

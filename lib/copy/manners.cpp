@@ -18,6 +18,7 @@ int64_t lines_of(const Node& node) {
   return std::min(node.segments + (node.size / line_size), (node.span() / line_size) + 1);
 }
 
+// NOLINTBEGIN(bugprone-return-const-ref-from-parameter): steps live as long as their plan.
 class Rewriter {
  public:
   Rewriter(Manner manner, Pace pace, StepStore& steps) : manner_(manner), pace_(pace), steps_(steps) {}
@@ -163,6 +164,7 @@ class Rewriter {
   StepStore& steps_;
   int64_t visits_left_ = most_visits;
 };
+// NOLINTEND(bugprone-return-const-ref-from-parameter)
 
 int64_t least_piece(const Step& step, int64_t& visits_left) {
   if (--visits_left < 0) return 0;

@@ -58,7 +58,7 @@ struct Rivals : Derived {
       unsigned chosen = 1U << plain;
       for (std::size_t i = 1; i < roots.size(); ++i) {
         const bool is_paced = entrants[i].pace != Pace();
-        const bool suits_tier = tier >= entrants[i].from && !(is_paced && tier >= MainMemory);
+        const bool suits_tier = tier >= entrants[i].from && (!is_paced || tier < MainMemory);
         if (suits_tier && roots[i] != plan.root) chosen |= 1U << i;
       }
       // A copy that swaps cannot be cut at any byte.

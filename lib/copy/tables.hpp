@@ -28,7 +28,7 @@ Family& add_list_step(Plan& plan, const NodePtr& list) {
 void tabulate_entries(TableStep& step);
 
 /// The best step for a list of runs.
-const Step& plan_run_list(Plan& plan, const NodePtr& list);
+const Step& plan_run_list(Plan& plan, const NodePtr& node);
 
 /// A step with kernels for each direction in which shuffles beat plain moves on `loop`; null if there is
 /// none.
