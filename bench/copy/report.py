@@ -74,9 +74,8 @@ def print_worst(shapes: list[Shape], count: int) -> None:
 def print_targets(kinds: dict[str, list[Shape]], sizes: dict[str, list[Shape]]) -> None:
     def check(what: str, values: list[float], figure: Callable[[list[float]], float], goal: float) -> None:
         if values:
-            print(
-                f"{what:58}{figure(values):7.2f}  >= {goal:<5g}{'met' if figure(values) >= goal else 'MISSED'}"
-            )
+            value = figure(values)
+            print(f"{what:58}{value:7.2f}  >= {goal:<5g}{'met' if value >= goal else 'MISSED'}")
 
     odd = [gain for label, group in kinds.items() if label.startswith("odd") for gain in gains(group)]
     print()
