@@ -7,7 +7,7 @@
 #include "odd_shapes.hpp"
 
 // Times packing and unpacking over hundreds of drawn shapes, and prints a line of seconds for each, which
-// report.py reads. The arguments name what to time beside typeflat.
+// shapes_report.py reads. The arguments name what to time beside typeflat.
 namespace typeflat::bench {
 namespace {
 
