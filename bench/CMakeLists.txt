@@ -10,6 +10,11 @@ add_subdirectory(background)
 add_subdirectory(exchange)
 add_subdirectory(copy)
 add_subdirectory(jobs)
+# The rest is not installed.
+if(NOT TYPEFLAT_BENCHMARKS)
+  return()
+endif()
+
 if(TARGET PkgConfig::parallel_hdf5)
   add_executable(hdf5_program hdf5_program.c)
   target_link_libraries(hdf5_program PRIVATE PkgConfig::parallel_hdf5 MPI::MPI_C)

@@ -16,6 +16,16 @@ inline void* find_in_drop_in(const char* name) {
   return dlsym(library, name);
 }
 
+/// The MPI library's own function of that name, also where the drop-in is preloaded for everybody.
+inline void* find_in_host(const char* name) {
+  static void* const library = [] {
+    Dl_info where{};
+    dladdr(dlsym(RTLD_DEFAULT, "PMPI_Get_library_version"), &where);
+    return dlopen(where.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+  }();
+  return dlsym(library, name);
+}
+
 inline void succeed(int code) {
   if (code == MPI_SUCCESS) return;
   std::array<char, MPI_MAX_ERROR_STRING> text{};
@@ -27,9 +37,11 @@ inline void succeed(int code) {
 }  // namespace typeflat::bench
 
 /// An MPI function as a program sees it with the drop-in preloaded, or without.
-#define MPI_OF(drop_in, name)                                                                            \
-  ([](bool is_preloaded) {                                                                               \
-    if (!is_preloaded) return &MPI_##name;                                                               \
-    static const auto function = reinterpret_cast<decltype(&MPI_##name)>(find_in_drop_in("MPI_" #name)); \
-    return function != nullptr ? function : &MPI_##name;                                                 \
+#define MPI_OF(drop_in, name)                                                           \
+  ([](bool is_preloaded) {                                                              \
+    using Function = decltype(&MPI_##name);                                             \
+    static const auto hosts = reinterpret_cast<Function>(find_in_host("MPI_" #name));   \
+    if (!is_preloaded) return hosts;                                                    \
+    static const auto ours = reinterpret_cast<Function>(find_in_drop_in("MPI_" #name)); \
+    return ours != nullptr ? ours : hosts;                                              \
   }(drop_in))

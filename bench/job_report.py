@@ -1,4 +1,4 @@
-"""Prints whole jobs against the best peer, from files of typeflat_jobs --json or folders of them."""
+"""Prints whole jobs against the best peer, from files of typeflat-bench --json or folders of them."""
 
 import sys
 from collections.abc import Iterator
@@ -66,7 +66,7 @@ def main(paths: list[Path]) -> None:
     files = [file for path in paths for file in (path.glob("*.json") if path.is_dir() else [path])]
     places = load_places(files)
     if not places:
-        sys.exit("usage: job_report.py FILE_OR_FOLDER..., with at least one result of typeflat_jobs --json")
+        sys.exit("usage: job_report.py FILE_OR_FOLDER..., with at least one result of typeflat-bench --json")
     print_places(places)
     cases = load(files)
     print_program_table(cases)

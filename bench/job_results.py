@@ -1,4 +1,4 @@
-"""Reads what typeflat_jobs measured, and merges the runs of several MPIs in one place."""
+"""Reads what typeflat-bench measured, and merges the runs of several MPIs in one place."""
 
 import json
 from collections.abc import Iterable

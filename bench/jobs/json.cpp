@@ -23,11 +23,16 @@ Json json_of(const Result& result) {
                                    {"added_memory", score.added_memory},
                                    {"right", score.is_right}};
   }
+  const auto gain_in = [&](Seconds seconds) {
+    const std::optional<double> ratio = gain(result, seconds);
+    return ratio ? Json(*ratio) : Json();
+  };
   return {{"table", result.job->table},
           {"name", result.job->name},
           {"bytes", result.facts.bytes * result.facts.files},
           {"calls", result.facts.calls},
           {"gaps", result.facts.has_gaps()},
+          {"gain", {{"write", gain_in(&Score::write_seconds)}, {"read", gain_in(&Score::read_seconds)}}},
           {"methods", methods}};
 }
 
@@ -46,6 +51,7 @@ void print_json(std::ostream& out, const Options& options, const Place& place,
            {"uncached", options.is_uncached},
            {"existing", options.is_existing},
            {"hints", options.hints},
+           {"hints_in_environment", setting("TYPEFLAT_HINTS", "")},
            {"jobs", Json::array()}};
   for (const Result& result : results) all["jobs"].push_back(json_of(result));
   out << all.dump(1, ' ', false, Json::error_handler_t::replace) << '\n';

@@ -38,6 +38,7 @@ int run(const Options& options) {
       std::cerr << '[' << results.size() + 1 << '/' << options.jobs.size() << "] " << job.name << ": "
                 << job.summary << '\n';
     results.push_back(race(job, options, place, folder));
+    if (world_rank() == 0) std::cerr << "       " + outcome_of(results.back()) + '\n';
     // After each job, so that a crash in a later one loses little.
     save(options, place, results);
   }
@@ -60,10 +61,10 @@ int main(int argc, char** argv) {
       std::cout << help();
     }
   } catch (const std::invalid_argument& error) {
-    if (is_first) std::cerr << "typeflat_jobs: " << error.what() << "; see --help\n";
+    if (is_first) std::cerr << "typeflat-bench: " << error.what() << "; see --help\n";
     status = wrong_usage;
   } catch (const std::exception& error) {
-    std::cerr << "typeflat_jobs: " + std::string(error.what()) + '\n';
+    std::cerr << "typeflat-bench: " + std::string(error.what()) + '\n';
     MPI_Abort(MPI_COMM_WORLD, wrong_result);
   }
   std::cout.flush();

@@ -9,7 +9,7 @@ namespace {
 
 cxxopts::Options grammar() {
   cxxopts::Options parser(
-      "typeflat_jobs",
+      "typeflat-bench",
       "Times whole I/O jobs in FOLDER, from before open to after close, with and without typeflat.\n"
       "Start it with mpiexec. Each job is written, read back by a rank of the other half, and checked.\n");
   const auto text = [](const char* otherwise) {
@@ -22,6 +22,8 @@ cxxopts::Options grammar() {
   add("seed", "draws the sizes and strides", cxxopts::value<int64_t>()->default_value("1"), "N");
   add("repeats", "timed runs after one to warm up; a very slow method runs once",
       cxxopts::value<int>()->default_value("5"), "N");
+  add("seconds", "stop repeating a job once it has taken this long",
+      cxxopts::value<double>()->default_value("20"), "S");
   add("sync", "call MPI_File_sync before closing a written file");
   add("uncached", "drop the file from every rank's page cache before reading");
   add("existing", "overwrite an existing file where a job would make a new one");
@@ -65,12 +67,14 @@ Options interpret(const cxxopts::ParseResult& given) {
                   .hints = text("hints"),
                   .seed = given["seed"].as<int64_t>(),
                   .repeats = given["repeats"].as<int>(),
+                  .seconds = given["seconds"].as<double>(),
                   .syncs = given["sync"].as<bool>(),
                   .is_uncached = given["uncached"].as<bool>(),
                   .is_existing = given["existing"].as<bool>(),
                   .jobs = catalogue(given["seed"].as<int64_t>()),
                   .methods = all_methods(split_hints(text("hints")))};
   if (options.repeats < 1) throw std::invalid_argument("--repeats must be at least 1");
+  if (options.seconds < 0) throw std::invalid_argument("--seconds must not be negative");
   const std::regex filter(given["filter"].as<std::string>());
   std::erase_if(options.jobs,
                 [&](const Job& job) { return !std::regex_search(job.table + '/' + job.name, filter); });

@@ -14,6 +14,7 @@ struct Options {
   std::string hints;
   int64_t seed = 0;
   int repeats = 0;
+  double seconds = 0;  ///< After which a job is no longer repeated.
   bool syncs = false;
   bool is_uncached = false;
   bool is_existing = false;

@@ -39,6 +39,7 @@ void warm_up(const Options& options, ScratchFolder& folder) {
 }
 
 Result race(const Job& job, const Options& options, const Place& place, ScratchFolder& folder) {
+  const double deadline = MPI_Wtime() + options.seconds;
   Trial trial(job, options, folder);
   std::optional<Trial> baseline;
   const auto run = [&](const Method& method, bool measures_memory) {
@@ -78,6 +79,7 @@ Result race(const Job& job, const Options& options, const Place& place, ScratchF
     std::vector<Score*> order = repeated;
     if (round % 2 == 1) std::ranges::reverse(order);
     for (Score* score : order) add(*score, run(*score->method, false));
+    if (over_ranks(MPI_MAX, MPI_Wtime() > deadline ? 1 : 0) == 1) break;
   }
   return result;
 }

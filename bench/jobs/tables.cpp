@@ -8,7 +8,6 @@
 namespace typeflat::bench::jobs {
 namespace {
 
-using Seconds = std::vector<double> Score::*;
 using Row = std::vector<std::string>;
 
 std::string shown(double value) {
@@ -43,20 +42,6 @@ std::vector<Row> grid(const char* title, const Options& options, const std::vect
   return rows;
 }
 
-/// How many times as fast the drop-in is as the host at its best.
-std::optional<double> gain(const Result& result, Seconds seconds) {
-  std::optional<double> ours;
-  std::optional<double> theirs;
-  for (const Score& score : result.scores) {
-    if (!score.is_right || score.method->is_baseline) continue;
-    const double time = median(score.*seconds);
-    if (score.method->interface == Interface::DropIn) ours = time;
-    if (score.method->interface == Interface::Host) theirs = std::min(time, theirs.value_or(time));
-  }
-  if (!ours || !theirs) return std::nullopt;
-  return *theirs / *ours;
-}
-
 std::vector<Row> times(const char* title, const Options& options, const std::vector<Result>& results,
                        Seconds seconds) {
   std::vector<Row> rows = grid(title, options, results, [&](const Score& score) -> std::string {
@@ -83,12 +68,39 @@ std::vector<Row> times(const char* title, const Options& options, const std::vec
 
 }  // namespace
 
+std::optional<double> gain(const Result& result, Seconds seconds) {
+  std::optional<double> ours;
+  std::optional<double> theirs;
+  for (const Score& score : result.scores) {
+    if (!score.is_right || score.method->is_baseline) continue;
+    const double time = median(score.*seconds);
+    if (score.method->interface == Interface::DropIn) ours = time;
+    if (score.method->interface == Interface::Host) theirs = std::min(time, theirs.value_or(time));
+  }
+  if (!ours || !theirs) return std::nullopt;
+  return *theirs / *ours;
+}
+
+std::string outcome_of(const Result& result) {
+  std::string wrong;
+  for (const Score& score : result.scores) {
+    if (!score.is_right) wrong += ' ' + score.method->name;
+  }
+  std::string text = wrong.empty() ? "checked" : "WRONG:" + wrong;
+  const std::optional<double> writing = gain(result, &Score::write_seconds);
+  const std::optional<double> reading = gain(result, &Score::read_seconds);
+  if (writing && reading) text += "; gain " + shown(*writing) + " writing, " + shown(*reading) + " reading";
+  return text;
+}
+
 void print_tables(std::ostream& out, const Options& options, const Place& place,
                   const std::vector<Result>& results) {
   out << place.mpi << " with " << place.mpi_io << " on " << place.file_system << "; ranks: " << place.ranks
       << ", nodes: " << place.nodes << ", seed: " << options.seed << ", repeats: " << options.repeats << '\n'
-      << "Times are medians, and ~ marks a single run. A gain is drop_in's over the best of host, tuned and "
+      << "Times are medians, and ~ marks fewer runs. A gain is drop_in's over the best of host, tuned and "
          "routed.\n";
+  if (const std::string hints = setting("TYPEFLAT_HINTS", ""); !hints.empty())
+    out << "TYPEFLAT_HINTS is " << hints << '\n';
   print(out, times("write, ms", options, results, &Score::write_seconds));
   print(out, times("read, ms", options, results, &Score::read_seconds));
   print(out, grid("extra memory a rank, MiB", options, results,
