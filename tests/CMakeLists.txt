@@ -164,7 +164,8 @@ target_compile_features(file_watch PRIVATE cxx_std_20)
 add_executable(io_system_tests io/caching_test.cpp io/flush_test.cpp io/identity_test.cpp io/limits_test.cpp
   io/mixed_calls_test.cpp io/other_writers_test.cpp io/stored_external32_test.cpp)
 target_link_libraries(io_system_tests PRIVATE mpi_test_support file_watch ${CMAKE_DL_LIBS})
-add_executable(pmpi_system_tests pmpi/caching_test.cpp pmpi/hints_test.cpp pmpi/host_errors_test.cpp
+add_executable(pmpi_system_tests pmpi/caching_test.cpp pmpi/environment_hints_test.cpp pmpi/hints_test.cpp
+  pmpi/host_errors_test.cpp
   pmpi/host_forms_test.cpp pmpi/identity_test.cpp pmpi/limits_test.cpp pmpi/other_writers_test.cpp
   pmpi/race_test.cpp pmpi/romio_hints_test.cpp pmpi/shared_state_test.cpp)
 target_link_libraries(pmpi_system_tests PRIVATE mpi_test_support file_watch typeflat::pmpi ${CMAKE_DL_LIBS})

@@ -12,12 +12,15 @@ enum class IoPath : std::uint8_t {
 /// What one read or write did on this rank.
 struct IoReport {
   IoPath path = IoPath::Direct;
-  const char* reason = "";      ///< Why it took that path, in a few words.
-  bool interleaves = false;     ///< Whether the ranks' requests in a collective call reach into each other.
-  bool reused_plan = false;     ///< Whether a two-phase call needed no metadata.
-  std::int64_t bytes = 0;       ///< Of the caller's data.
-  std::int64_t runs = 0;        ///< About how many the request has in the file.
-  std::int64_t span = 0;        ///< From its first byte there to its last.
+  const char* reason = "";   ///< Why it took that path, in a few words.
+  bool interleaves = false;  ///< Whether the ranks' requests in a collective call reach into each other.
+  bool reused_plan = false;  ///< Whether a two-phase call needed no metadata.
+  std::int64_t bytes = 0;    ///< Of the caller's data.
+  std::int64_t runs = 0;     ///< About how many the request has in the file.
+  std::int64_t offset = 0;   ///< Of its first byte there.
+  std::int64_t span = 0;     ///< From that to its last.
+  /// From 1 if it was merged with other nonblocking calls. What follows is then the work for them all.
+  std::int64_t place_in_merger = 0;
   std::int64_t file_calls = 0;  ///< Contiguous reads and writes, and mapped windows.
   std::int64_t file_bytes = 0;  ///< What those covered, gaps included.
   std::int64_t mapped_windows = 0;

@@ -53,7 +53,7 @@ struct Alike {
 };
 
 template <class Tally>
-void merge_into(Tally& tally, Tally later) {
+void merge_into(Tally& tally, Tally later) {  // NOLINT(performance-unnecessary-value-param)
   if constexpr (requires { tally.merge(later); }) {
     tally.merge(later);
   } else {

@@ -1,6 +1,6 @@
 typeflat_layer(io
   SOURCES
-    data_calls.cpp file.cpp hints.cpp open_file.cpp opening.cpp quirks.cpp request.cpp
+    data_calls.cpp file.cpp hint_rules.cpp hints.cpp open_file.cpp opening.cpp quirks.cpp request.cpp
     background/access.cpp background/backlog.cpp background/handover.cpp background/joint_work.cpp
     background/leavers.cpp background/meetings.cpp background/own_work.cpp background/prefetch.cpp background/task.cpp background/worker.cpp
     choose/choose.cpp choose/settings.cpp

@@ -4,10 +4,14 @@
 
 #include <charconv>
 #include <climits>
+#include <cstdio>
 #include <fstream>
+#include <mutex>
 
 namespace typeflat::detail {
 namespace {
+
+using Texts = std::map<std::string, std::string>;
 
 enum class Syntax : std::uint8_t {
   Size,
@@ -48,6 +52,8 @@ constexpr auto keys = std::to_array<Key>({
     {"romio_no_indep_rw", &Hints::romio_no_indep_rw, Syntax::Truth},
     {"romio_synchronized_flush", &Hints::romio_synchronized_flush, Syntax::Choice},
 });
+/// Counts only while a file is opened, so it has no field.
+constexpr Key drop_in_key{"typeflat_drop_in", nullptr, Syntax::Choice};
 constexpr std::array<std::string_view, 3> choices{"automatic", "enable", "disable"};
 constexpr std::array<std::string_view, 3> truths{"automatic", "true", "false"};
 constexpr std::string_view every_node = "*:";
@@ -87,22 +93,38 @@ std::string text_of(const Key& key, int64_t value) {
   }
 }
 
-void take(Hints& hints, const std::map<std::string, std::string>& texts, const Quirks& quirks) {
+bool is_for_creation(const std::string& name) {
+  return std::ranges::any_of(std::array{"strip", "start_iodevice", "romio_lustre", "panfs_"},
+                             [&](const char* start) { return name.starts_with(start); });
+}
+
+int64_t bit_of(const Key* key) {
+  static_assert(keys.size() < 63);
+  return int64_t{1} << (key - keys.begin());
+}
+
+/// A program that forbids rewriting may lose data by it, so no setting overrules that.
+bool forbids_rewriting(const Key& key, int64_t value) {
+  return (key.field == &Hints::exclusive || key.field == &Hints::romio_ds_write) && value == Hints::Disable;
+}
+
+void take(Hints& hints, const Texts& texts, const Quirks& quirks) {
   for (const auto& [name, text] : texts) {
-    const auto is_for_creation = [&](const char* start) { return name.starts_with(start); };
-    if (std::ranges::any_of(std::array{"strip", "start_iodevice", "romio_lustre", "panfs_"}, is_for_creation))
-      hints.shapes_new_files = 1;
+    if (is_for_creation(name)) hints.shapes_new_files = 1;
     const auto* const key = std::ranges::find(keys, name, &Key::name);
     if (key == keys.end() || !key->applies(quirks) || text.empty()) continue;
     Failure failure;
-    failure.attempt([&] { hints.*key->field = parse(*key, text); });
+    failure.attempt([&] {
+      const int64_t value = parse(*key, text);
+      if ((hints.fixed & bit_of(key)) == 0 || forbids_rewriting(*key, value)) hints.*key->field = value;
+    });
     if (quirks.is_strict) failure.rethrow();
   }
 }
 
 /// Lines of a key and a value. The first line for a key counts.
-std::map<std::string, std::string> texts_in_file(const char* path) {
-  std::map<std::string, std::string> texts;
+Texts texts_in_file(const char* path) {
+  Texts texts;
   std::ifstream file(path);
   for (std::string line; std::getline(file, line);) {
     std::string key;
@@ -112,15 +134,103 @@ std::map<std::string, std::string> texts_in_file(const char* path) {
   return texts;
 }
 
+/// The site's or the user's file of hints, where the host reads one.
+Hints in_hosts_file(const Quirks& quirks) {
+  if (!quirks.reads_romio_hints) return {};
+  // ROMIO too reads the file once.
+  static const Hints hints = [&] {
+    const char* const named = std::getenv("ROMIO_HINTS");
+    Hints found;
+    take(found, texts_in_file(named != nullptr && access(named, R_OK) == 0 ? named : "/etc/romio-hints"),
+         quirks);
+    return found;
+  }();
+  return hints;
+}
+
+/// Throws if typeflat can tell that the hint is a mistake. Returns whether typeflat has any use for it.
+bool vet(const std::string& name, const std::string& text) {
+  if (name.size() >= MPI_MAX_INFO_KEY || text.size() >= MPI_MAX_INFO_VAL)
+    fail(ErrorClass::InfoValue, "the hint ", name, " is longer than MPI allows");
+  const auto* const key = name == drop_in_key.name ? &drop_in_key : std::ranges::find(keys, name, &Key::name);
+  if (key != keys.end()) {
+    parse(*key, text);
+    return true;
+  }
+  if (name.starts_with("typeflat")) fail(ErrorClass::InfoValue, "there is no hint ", name);
+  return is_for_creation(name);
+}
+
+void vet(HintRule& rule, std::vector<std::string>& complaints) {
+  const bool is_for_host =
+      std::ranges::any_of(rule.hints, [](const auto& hint) { return hint.first == drop_in_key.name; });
+  std::erase_if(rule.hints, [&](const auto& hint) {
+    Failure failure;
+    failure.attempt([&] {
+      if (!vet(hint.first, hint.second) && !is_for_host)
+        complaints.push_back("typeflat does not know the hint " + hint.first + ": only the host may use it");
+    });
+    if (const auto& error = failure.error()) complaints.emplace_back(error->what());
+    return failure.error().has_value();
+  });
+}
+
+void complain_once(const char* setting, const std::vector<std::string>& complaints) {
+  static std::mutex mutex;
+  static auto& explained = *new std::string();  // Files may be opened from handlers that run at exit.
+  const std::lock_guard guard(mutex);
+  if (std::exchange(explained, setting) == setting) return;
+  int rank = 0;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  if (rank != 0) return;
+  for (const std::string& complaint : complaints)
+    std::fprintf(stderr, "typeflat: in TYPEFLAT_HINTS, %s\n", complaint.c_str());
+}
+
+/// Of two rules for one hint, the later counts.
+Texts texts_in_environment(const std::string& path) {
+  Texts texts;
+  for (const HintRule& rule : rules_in_environment()) {
+    if (!rule.matches(posix_name(path).value_or(path))) continue;
+    for (const auto& [name, text] : rule.hints) texts[name] = text;
+  }
+  return texts;
+}
+
+bool leaves_to_host(const Texts& given, const Texts& imposed) {
+  if (given.empty() && imposed.empty()) return false;
+  const std::string name(drop_in_key.name);
+  const Texts& texts = imposed.contains(name) ? imposed : given;
+  int64_t choice = Hints::Automatic;
+  if (texts.contains(name)) Failure().attempt([&] { choice = parse(drop_in_key, texts.at(name)); });
+  return choice == Hints::Disable;
+}
+
 }  // namespace
 
-std::string normalised(std::string_view text) {
-  constexpr std::string_view spaces = " \t\r\n";
-  text.remove_prefix(std::min(text.find_first_not_of(spaces), text.size()));
-  std::string result(text.substr(0, text.find_last_not_of(spaces) + 1));
-  for (char& letter : result)
-    letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-  return result;
+std::vector<HintRule> rules_in_environment() {
+  const char* const setting = std::getenv("TYPEFLAT_HINTS");
+  if (setting == nullptr) return {};
+  std::vector<std::string> complaints;
+  std::vector<HintRule> rules = parse_hint_rules(setting, complaints);
+  for (HintRule& rule : rules) vet(rule, complaints);
+  if (!complaints.empty()) complain_once(setting, complaints);
+  return rules;
+}
+
+HostHints::HostHints(const std::string& path, MPI_Info info) : given_(info) {
+  const Texts imposed = texts_in_environment(path);
+  if (imposed.empty()) return;
+  Texts given = texts_in(info);
+  MPI_Info merged = MPI_INFO_NULL;
+  check(info == MPI_INFO_NULL ? MPI_Info_create(&merged) : MPI_Info_dup(info, &merged), "MPI_Info_dup");
+  merged_.emplace(merged);
+  for (const auto& [name, text] : imposed) {
+    if (name == "romio_ds_write" && normalised(given[name]) == "disable") continue;
+    // Hosts do not take their words in every letter case, and other values may be names.
+    const std::string value = std::ranges::count(keys, name, &Key::name) != 0 ? normalised(text) : text;
+    check(MPI_Info_set(merged, name.c_str(), value.c_str()), "MPI_Info_set");
+  }
 }
 
 std::map<std::string, std::string> texts_in(MPI_Info info) {
@@ -140,16 +250,17 @@ std::map<std::string, std::string> texts_in(MPI_Info info) {
   return texts;
 }
 
-Hints Hints::initial(const Quirks& quirks) {
-  if (!quirks.reads_romio_hints) return {};
-  // ROMIO too reads the file once.
-  static const Hints hints = [&] {
-    const char* const named = std::getenv("ROMIO_HINTS");
-    Hints found;
-    take(found, texts_in_file(named != nullptr && access(named, R_OK) == 0 ? named : "/etc/romio-hints"),
-         quirks);
-    return found;
-  }();
+Hints Hints::at_open(const std::string& path, MPI_Info info, const Quirks& quirks) {
+  const Texts given = texts_in(info);
+  const Texts imposed = texts_in_environment(path);
+  if (quirks.host != Quirks::None && leaves_to_host(given, imposed))
+    fail(ErrorClass::UnsupportedOperation, "the hint ", drop_in_key.name, " is disable");
+  Hints hints = in_hosts_file(quirks);
+  take(hints, imposed, quirks);
+  for (const Key& key : keys) {
+    if (!imposed.empty() && imposed.contains(std::string(key.name))) hints.fixed |= bit_of(&key);
+  }
+  take(hints, given, quirks);
   return hints;
 }
 
@@ -177,6 +288,7 @@ void Hints::reconcile(const Group& group, const Hints& before, const Quirks& qui
     if (quirks.is_strict) given.require(std::string(key.name).c_str());
     if (given.differs()) this->*key.field = before.*key.field;
   }
+  if (group.agree({}, Alike(fixed)).differs()) fixed = 0;
 }
 
 }  // namespace typeflat::detail

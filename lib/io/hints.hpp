@@ -3,6 +3,7 @@
 #include <map>
 
 #include "group.hpp"
+#include "hint_rules.hpp"
 #include "quirks.hpp"
 
 namespace typeflat::detail {
@@ -33,9 +34,12 @@ struct Hints {
 
   /// Whether some hint says how a new file is to be laid out, which only the host can do.
   int64_t shapes_new_files = 0;
+  /// A bit for each hint that the environment has set, and that the program cannot change.
+  int64_t fixed = 0;
 
-  /// What every file starts with: the site's or the user's file of hints, where the host reads one.
-  static Hints initial(const Quirks& quirks);
+  /// The hints of a file that is being opened: `TYPEFLAT_HINTS` over `info`, over the host's file of hints.
+  /// Throws if they tell the drop-in to leave the file to the host.
+  static Hints at_open(const std::string& path, MPI_Info info, const Quirks& quirks);
   /// Takes the hints that `info` holds. A bad value throws, or is ignored.
   void read(MPI_Info info, const Quirks& quirks);
   /// For the caller to free.
@@ -48,8 +52,33 @@ struct Hints {
   void reconcile(const Group& group, const Hints& before, const Quirks& quirks);
 };
 
-/// In lower case, and without spaces at its ends.
-std::string normalised(std::string_view text);
+class OwnedInfo {
+ public:
+  explicit OwnedInfo(MPI_Info info) : info_(info) {}
+  OwnedInfo(OwnedInfo&& other) noexcept : info_(std::exchange(other.info_, MPI_INFO_NULL)) {}
+  OwnedInfo& operator=(OwnedInfo&&) = delete;
+  ~OwnedInfo() {
+    if (info_ != MPI_INFO_NULL) MPI_Info_free(&info_);
+  }
+  [[nodiscard]] MPI_Info get() const { return info_; }
+
+ private:
+  MPI_Info info_;
+};
+
+/// The hints with which the host is to open a file: the program's, and over them those of `TYPEFLAT_HINTS`.
+class HostHints {
+ public:
+  HostHints(const std::string& path, MPI_Info info);
+  [[nodiscard]] MPI_Info get() const { return merged_ ? merged_->get() : given_; }
+
+ private:
+  MPI_Info given_;
+  std::optional<OwnedInfo> merged_;
+};
+
+/// The rules in `TYPEFLAT_HINTS`. The first rank says once what is wrong with any that it leaves out.
+std::vector<HintRule> rules_in_environment();
 
 /// The values in `info`, by normalised key.
 std::map<std::string, std::string> texts_in(MPI_Info info);

@@ -46,6 +46,11 @@ class OpenFile {
 
   [[nodiscard]] const Group& group() const { return group_; }
   [[nodiscard]] const Quirks& quirks() const { return quirks_; }
+  [[nodiscard]] const Hints& hints() const { return hints_; }
+  [[nodiscard]] const Settings& settings() const { return channel_->settings; }
+  /// Whether this process sums its report with others, and whether all that opened the file do.
+  static inline bool wants_sums = false;
+  [[nodiscard]] bool do_all_want_sums() const { return do_all_want_sums_; }
   [[nodiscard]] int amode() const { return surroundings_.amode; }
   [[nodiscard]] bool has_mode(int flags) const { return (amode() & flags) != 0; }
   /// Collective, before another opener takes over: makes all writes visible, gives up all locks, and returns
@@ -149,6 +154,7 @@ class OpenFile {
   bool has_lazy_ranks_ = false;
   bool is_atomic_ = false;
   bool must_delete_ = false;
+  bool do_all_want_sums_ = false;
 
   FileView view_;
   File::View described_{0, Layout(Basic::Byte), Layout(Basic::Byte), "native"};

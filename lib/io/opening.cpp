@@ -62,8 +62,10 @@ struct Opening {
   CounterPlace counter;
   Any has_threads;
   All all_have_threads;
+  All want_sums{OpenFile::wants_sums};
   auto fields() {
-    return std::tie(amode, hints, findings, first_position, counter, has_threads, all_have_threads);
+    return std::tie(amode, hints, findings, first_position, counter, has_threads, all_have_threads,
+                    want_sums);
   }
 };
 
@@ -80,9 +82,9 @@ std::unique_ptr<Driver> OpenFile::open_driver(const std::string& path, MPI_Info 
   int mode = amode() & (accesses | (group_.is_root() ? MPI_MODE_CREATE | MPI_MODE_EXCL : 0));
   const std::optional<std::string> name = posix_name(path);
   if (!name && quirks_.host != Quirks::None) fail(ErrorClass::BadFile, "\"", path, "\" is no POSIX path");
-  if (!name) return open_through_host(path, mode, info);
+  if (!name) return open_through_host(path, mode, HostHints(path, info).get());
   if ((mode & MPI_MODE_CREATE) != 0 && hints_.shapes_new_files != 0 && may_be_striped(*name)) {
-    check(HostFile(private_self(), path, mode, info).close(), "MPI_File_close");
+    check(HostFile(private_self(), path, mode, HostHints(path, info).get()).close(), "MPI_File_close");
     mode &= ~MPI_MODE_EXCL;
   }
   const bool may_remove = group_.is_root() && has_mode(MPI_MODE_DELETE_ON_CLOSE | MPI_MODE_EXCL);
@@ -113,8 +115,7 @@ OpenFile::OpenFile(MPI_Comm comm, const std::string& path, int amode, MPI_Info i
   Failure failure;
   failure.attempt([&] {
     require_legal(amode);
-    hints_ = Hints::initial(quirks_);
-    hints_.read(info, quirks_);
+    hints_ = Hints::at_open(path, info, quirks_);
     opening.has_threads.value = opening.all_have_threads.value = has_concurrent_threads();
     opening.amode = Alike(amode);
     opening.hints = hints_.fingerprint();
@@ -161,6 +162,7 @@ OpenFile::OpenFile(MPI_Comm comm, const std::string& path, int amode, MPI_Info i
                                .targets = found.targets.value};
   surroundings_.is_readable = found.is_readable.value;
   surroundings_.has_threads = opening.has_threads.value;
+  do_all_want_sums_ = opening.want_sums.value;
   surroundings_.topology = std::move(neighbourhood.topology);
   channel_->settings = resolve(hints_, quirks_, surroundings_);
   const bool is_read_only_on_nfs = found.settles_each_call.value && has_mode(MPI_MODE_RDONLY);

@@ -7,7 +7,7 @@ namespace typeflat::detail {
 /// Adds the length of its scope to a total.
 class Stopwatch {
  public:
-  /// Reading the clock shows in a small call, so the drop-in, which has no use for the totals, turns it off.
+  /// Reading the clock shows in a small call, so the drop-in turns it off unless it is to report.
   static inline bool is_enabled = true;
 
   explicit Stopwatch(double& seconds) : seconds_(seconds) {}

@@ -4,3 +4,5 @@ typeflat_layer(mpi
     spare_buffers.cpp stage.cpp view.cpp
   USES typeflat_copy MPI::MPI_C)
 target_compile_definitions(typeflat_mpi PUBLIC OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+include(profiling_names.cmake)
+typeflat_call_profiling_names(typeflat_mpi)

@@ -6,7 +6,10 @@ typeflat_layer(pmpi_layer
   USES typeflat_io)
 # As one file, the steps of a small pack are inlined into each other.
 set_target_properties(typeflat_pmpi_layer PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-add_library(typeflat_pmpi_engine MODULE $<TARGET_OBJECTS:typeflat_pmpi_layer>)
+add_subdirectory(report)
+add_library(typeflat_pmpi_engine MODULE own_calls.c)
+typeflat_add_layers(typeflat_pmpi_engine pmpi_layer pmpi_report)
+target_compile_definitions(typeflat_pmpi_engine PRIVATE _GNU_SOURCE)
 target_link_libraries(typeflat_pmpi_engine PRIVATE typeflat_internals MPI::MPI_C ${CMAKE_DL_LIBS})
 typeflat_export_only(typeflat_pmpi_engine ${CMAKE_CURRENT_SOURCE_DIR}/engine.map)
 install(TARGETS typeflat_pmpi_engine LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})

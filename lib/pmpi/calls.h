@@ -53,6 +53,7 @@
 #define TYPEFLAT_CALLS(X) \
   X(File_open, open_file) \
   X(File_close, close_file) \
+  X(File_delete, delete_file) \
   X(File_c2f, to_fortran) \
   X(File_f2c, from_fortran) \
   TYPEFLAT_NUMBERING(X) \

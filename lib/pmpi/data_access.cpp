@@ -24,7 +24,6 @@ std::shared_ptr<HostCopy> stand_in_for(Flow flow, const void* buffer, MPI_Count 
 void DataCall::operator()(ServedFile& file, MPI_Offset offset, const void* buffer, MPI_Count count,
                           MPI_Datatype type, void* result) const {
   Ongoing ongoing{.flow = call.flow};
-  const Tick tick;
   Failure failure;
   failure.attempt([&] {
     if (call.timing == Timing::Nonblocking)
@@ -33,6 +32,7 @@ void DataCall::operator()(ServedFile& file, MPI_Offset offset, const void* buffe
     ongoing.copy = stand_in_for(call.flow, buffer, count, type);
   });
   const Call whole{call.flow, call.scope, call.pointer, offset, call.timing};
+  if (Tick::is_enabled) ongoing.started = note_start(file.open, whole);
   const AnyType memory = ongoing.copy ? AnyType(ongoing.copy->layout()) : AnyType(type);
   if (ongoing.copy) {
     buffer = ongoing.copy->data();
@@ -40,13 +40,13 @@ void DataCall::operator()(ServedFile& file, MPI_Offset offset, const void* buffe
   }
   if (call.timing == Timing::Blocking) {
     const Transferred done = file.open.transfer(whole, buffer, count, memory, std::move(failure));
-    return set_bytes(static_cast<MPI_Status*>(result), ongoing.finish(done, tick));
+    return set_bytes(static_cast<MPI_Status*>(result), ongoing.finish(done));
   }
   ongoing.task = file.open.start(whole, buffer, count, memory, std::move(failure));
   if (call.timing == Timing::Split) {
     file.split = std::move(ongoing);
   } else {
-    *static_cast<MPI_Request*>(result) = request_for(file, std::move(ongoing), tick);
+    *static_cast<MPI_Request*>(result) = request_for(file, std::move(ongoing));
   }
 }
 
@@ -57,9 +57,8 @@ int64_t DataCall::size_of(const void* /*buffer*/, MPI_Count count, MPI_Datatype 
 }
 
 void end_split(ServedFile& file, const void* /*buffer*/, MPI_Status* status) {
-  const Tick tick;
   const Ongoing ongoing = std::exchange(file.split, {});
-  set_bytes(status, ongoing.finish(file.open.end_split(), tick));
+  set_bytes(status, ongoing.finish(file.open.end_split()));
 }
 
 }  // namespace typeflat::pmpi

@@ -3,8 +3,8 @@
 #include "file_control.hpp"
 #include "opening.hpp"
 #include "packing.hpp"
+#include "report/timed_call.hpp"
 #include "requests.hpp"
-#include "stopwatch.hpp"
 #include "views.hpp"
 
 // What the shim looks up in the engine.
@@ -20,30 +20,47 @@ template <class Result, class... Arguments, auto Serve, int Index>
 struct Entry<Result(Arguments...), Serve, Index> {
   static_assert(sizeof...(Arguments) <= 7, "the shim forwards no more");
   static inline std::atomic<Result (*)(Arguments...)> host;
+  static inline std::atomic<const char*> name;
 
-  static Result call(Arguments... arguments) {
+  [[gnu::noinline]] static Result call(Arguments... arguments) {
     return Serve(host.load(std::memory_order_relaxed), arguments...);
   }
-  static Function bind(Function hosts) {
+  static Result call_timed(Arguments... arguments) {
+    TimedCall timed(name);
+    (timed.before(arguments), ...);
+    const Result result = call(arguments...);
+    (timed.after(arguments), ...);
+    return result;
+  }
+  static Function bind(const char* profiling_name, Function hosts) {
     host = reinterpret_cast<Result (*)(Arguments...)>(hosts);
-    return reinterpret_cast<Function>(call);
+    name = profiling_name + 1;
+    return reinterpret_cast<Function>(Tick::is_enabled && TimedCall::suits(profiling_name + 1) ? call_timed
+                                                                                               : call);
   }
 };
 
-using Binding = std::pair<std::string_view, Function (*)(Function)>;
+using Binding = std::pair<std::string_view, Function (*)(const char*, Function)>;
 #define BINDING(name, ...) \
   Binding{"PMPI_" #name, Entry<decltype(PMPI_##name), __VA_ARGS__, __COUNTER__>::bind},
 constexpr std::array bindings{TYPEFLAT_CALLS(BINDING)};
 
-[[gnu::constructor]] void stop_timing() { Stopwatch::is_enabled = false; }
+[[gnu::constructor]] void set_up() { read_report_settings(); }
 
 }  // namespace
 
 /// The function that serves `name`, and that calls `host` for what it does not.
 extern "C" Function typeflat_pmpi_entry(const char* name, Function host) {
-  return std::ranges::find(bindings, name, &Binding::first)->second(host);
+  const auto& [own_name, bind] = *std::ranges::find(bindings, name, &Binding::first);
+  return bind(own_name.data(), host);  // NOLINT(bugprone-suspicious-stringview-data-usage): it is a literal.
 }
 
-extern "C" void typeflat_pmpi_start() { start_report(); }
+extern "C" void typeflat_pmpi_start() {
+  Failure().attempt([] {
+    start_report();
+    // A mistake in them is better shown now than at the first open, which may be on another rank.
+    rules_in_environment();
+  });
+}
 
 }  // namespace typeflat::pmpi

@@ -8,7 +8,6 @@ namespace {
 struct Raising {
   MPI_File stand_in{};
   MPI_File handle{};
-  bool has_reached_host = false;
 };
 thread_local Raising raising;
 
@@ -103,9 +102,7 @@ void Handler::raise(MPI_File handle, int code) const {
   }
 }
 
-MPI_File Handler::stood_for(MPI_File handle) {
-  return raising.has_reached_host && handle == raising.stand_in ? raising.handle : handle;
-}
+MPI_File Handler::stood_for(MPI_File handle) { return handle == raising.stand_in ? raising.handle : handle; }
 
 int create_handler(decltype(&PMPI_File_create_errhandler) host, MPI_File_errhandler_function* function,
                    MPI_Errhandler* handler) {
@@ -122,7 +119,6 @@ int call_handler(decltype(&PMPI_File_call_errhandler) host, MPI_File handle, int
     file->handler.raise(file->handle, code);
     return MPI_SUCCESS;
   }
-  if (handle == raising.stand_in) raising.has_reached_host = true;
   return host(handle, code);
 }
 

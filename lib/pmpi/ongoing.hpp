@@ -3,6 +3,7 @@
 #include "device.hpp"
 #include "open_file.hpp"
 #include "report.hpp"
+#include "report/timed_call.hpp"
 
 namespace typeflat::pmpi {
 
@@ -10,15 +11,13 @@ namespace typeflat::pmpi {
 struct Ongoing {
   detail::Flow flow = detail::Read;
   detail::TaskPtr task{};
-  std::shared_ptr<HostCopy> copy{};  ///< Of a buffer on a device.
+  std::shared_ptr<HostCopy> copy{};    ///< Of a buffer on a device.
+  std::shared_ptr<Started> started{};  ///< For the report.
 
   /// Returns the bytes for the status.
-  [[nodiscard]] int64_t finish(const detail::Transferred& done, const Tick& tick) const {
+  [[nodiscard]] int64_t finish(const detail::Transferred& done) const {
     if (copy && flow == detail::Read) copy->deliver(done.report.bytes);
-    const auto paths = done.report.path == IoPath::TwoPhase
-                           ? std::array{Path::TwoPhaseRead, Path::TwoPhaseWrite}
-                           : std::array{Path::DirectRead, Path::DirectWrite};
-    tick.count(paths[flow], done.bytes_in_file);
+    if (started) note_end(*started, done);
     return done.bytes_in_file;
   }
 };

@@ -5,15 +5,9 @@
 
 namespace typeflat::pmpi {
 
-/// Who served a call, and why if it was the host.
+/// Who packed, and why if it was the host.
 enum class Path : std::uint8_t {
-  TwoPhaseWrite,
-  TwoPhaseRead,
-  DirectWrite,
-  DirectRead,
   Packed,
-  NotOpened,
-  Representation,
   ExternalForm,
   SeldomUsed,
   Device,
@@ -21,10 +15,12 @@ enum class Path : std::uint8_t {
   End,
 };
 
-/// Reads `TYPEFLAT_REPORT`, and arranges for the summary to be printed in `MPI_Finalize`.
+/// Reads `TYPEFLAT_REPORT` and `TYPEFLAT_REPORT_JSON`, before any call is served.
+void read_report_settings();
+/// Arranges for the report, if one was asked for, to be made in `MPI_Finalize`. Only the first call counts.
 void start_report();
 
-/// Times one call for the summary, if that was asked for.
+/// Times one pack for the report, if that was asked for.
 class Tick {
  public:
   static inline bool is_enabled = false;

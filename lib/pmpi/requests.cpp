@@ -14,10 +14,10 @@ struct FileRequest {
   int64_t bytes = 0;
   Failure failure{};
 
-  void take_result(const Tick& tick) {
+  void take_result() {
     failure.attempt([&] {
       ongoing.task->wait();
-      bytes = ongoing.finish({ongoing.task->outcome->report, ongoing.task->moved}, tick);
+      bytes = ongoing.finish({ongoing.task->outcome->report, ongoing.task->moved});
     });
     ongoing = {};
   }
@@ -78,11 +78,10 @@ class OwnRequests {
   void advance(Wait wait) const {
     for (const auto& [index, request] : own_) {
       if (request->is_complete) continue;
-      const Tick tick;
       bool is_done = true;
       if (wait == Wait::No) Failure().attempt([&] { is_done = request->ongoing.task->test(); });
       if (!is_done) continue;
-      request->take_result(tick);
+      request->take_result();
       request->complete();
     }
   }
@@ -140,10 +139,10 @@ int poll(Test test) {
 
 }  // namespace
 
-MPI_Request request_for(ServedFile& file, Ongoing ongoing, const Tick& tick) {
+MPI_Request request_for(ServedFile& file, Ongoing ongoing) {
   const auto request = std::make_shared<FileRequest>(FileRequest{std::move(ongoing), file.handle});
   const bool has_ended = request->ongoing.task->has_ended();
-  if (has_ended) request->take_result(tick);
+  if (has_ended) request->take_result();
   request->failure.rethrow();
   check(MPI_Grequest_start(
             describe_request, drop_request, [](void*, int) { return MPI_SUCCESS; },
@@ -207,7 +206,7 @@ int wait_for_any(decltype(&PMPI_Waitany) host, int count, MPI_Request* requests,
   if (OwnRequests(count, requests).empty()) return host(count, requests, index, status);
   return poll([&](bool& has_found) {
     int flag = 0;
-    const int code = PMPI_Testany(count, requests, index, &flag, status);
+    const int code = test_any(PMPI_Testany, count, requests, index, &flag, status);
     has_found = flag != 0;
     return code;
   });
@@ -218,7 +217,7 @@ int wait_for_some(decltype(&PMPI_Waitsome) host, int count, MPI_Request* request
   if (done == nullptr || OwnRequests(count, requests).empty())
     return host(count, requests, done, indices, statuses);
   return poll([&](bool& has_found) {
-    const int code = PMPI_Testsome(count, requests, done, indices, statuses);
+    const int code = test_some(PMPI_Testsome, count, requests, done, indices, statuses);
     has_found = *done != 0;
     return code;
   });

@@ -6,7 +6,7 @@
 // calls that test or wait advance and complete them first.
 namespace typeflat::pmpi {
 
-MPI_Request request_for(ServedFile& file, Ongoing ongoing, const Tick& tick);
+MPI_Request request_for(ServedFile& file, Ongoing ongoing);
 
 int wait_for_one(decltype(&PMPI_Wait) host, MPI_Request* request, MPI_Status* status);
 int test_one(decltype(&PMPI_Test) host, MPI_Request* request, int* flag, MPI_Status* status);

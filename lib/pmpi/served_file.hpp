@@ -83,11 +83,10 @@ struct OnView {
     ServedFile* const file = served(handle);
     if (file != nullptr && (!file->has_hosts_view || (Seeks && !file->open.is_seekable())))
       return guarded(*file, Kind, [&] { Serve(*file, arguments...); });
-    const Tick tick;
     const int code = host(file != nullptr && file->host ? file->host->get() : handle, arguments...);
     if constexpr (requires { Serve.size_of(arguments...); }) {
       if (Tick::is_enabled && code == MPI_SUCCESS)
-        tick.count(file != nullptr ? Path::Representation : Path::NotOpened, Serve.size_of(arguments...));
+        note_hosts_transfer(file != nullptr, Serve.size_of(arguments...));
     }
     return file != nullptr ? raised(*file, code) : code;
   }

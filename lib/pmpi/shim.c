@@ -1,6 +1,6 @@
 // libtypeflat_pmpi.so itself. It depends on nothing but the C library, so that preloading it changes no
 // process without MPI. The first MPI call loads the engine, which lies beside it. If the program has
-// another MPI than the engine, every call goes on to that one untouched.
+// another MPI than the engine, or a tool that would bypass it, every call goes on untouched.
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -18,15 +18,11 @@
 #include <unistd.h>
 
 #include "calls.h"
+#include "forwarding.h"
 
-// No function takes more than seven arguments. Each, and the result, is an integer or a pointer. Forwarding
-// words keeps this file safe in a process whose MPI has other handle types.
-#define PARAMETERS intptr_t a, intptr_t b, intptr_t c, intptr_t d, intptr_t e, intptr_t f, intptr_t g
-#define ARGUMENTS a, b, c, d, e, f, g
-typedef intptr_t (*Function)(PARAMETERS);
-
-// Null in a program with another MPI.
+// Null where typeflat is not in use.
 static void* engine;
+static const char* mpi_library;
 // Every MPI library has this, and the drop-in does not.
 static const char* const probe = "PMPI_Get_library_version";
 
@@ -135,20 +131,26 @@ static bool is_built_for(const char* path, const void* mpi) {
   return found;
 }
 
-// Whether the program's own file holds an MPI. A stripped one does not tell.
-static bool program_holds_mpi(void) {
-  const Image image = map_image("/proc/self/exe");
-  const Table table = table_of(&image, SHT_SYMTAB);
+typedef enum { DEFINES, IMPORTS } Use;
+
+// Whether the file at `path` makes that use of `name`, by its symbol table of this type.
+static bool has_symbol(const char* path, ElfW(Word) type, Use use, const char* name) {
+  const Image image = map_image(path);
+  const Table table = table_of(&image, type);
   const ElfW(Sym)* const symbols = table.entries;
-  const char name[] = "PMPI_Init";
+  const size_t size = strlen(name) + 1;
   bool found = false;
   for (size_t i = 0; i < table.size / sizeof(*symbols) && !found; ++i) {
-    found = symbols[i].st_shndx != SHN_UNDEF && symbols[i].st_name + sizeof(name) <= table.names_size &&
-            memcmp(table.names + symbols[i].st_name, name, sizeof(name)) == 0;
+    const bool has_use = (symbols[i].st_shndx == SHN_UNDEF) == (use == IMPORTS);
+    found = has_use && symbols[i].st_name + size <= table.names_size &&
+            memcmp(table.names + symbols[i].st_name, name, size) == 0;
   }
   unmap_image(&image);
   return found;
 }
+
+// Whether the program's own file holds an MPI. A stripped one does not tell.
+static bool program_holds_mpi(void) { return has_symbol("/proc/self/exe", SHT_SYMTAB, DEFINES, "PMPI_Init"); }
 
 // From the launcher, since the program's MPI cannot be asked without knowing its handles. Null without one.
 static const char* launched_rank(void) {
@@ -170,20 +172,45 @@ static void* find_next(const char* name) {
   return next != NULL ? next : find_from(object_of(find_from(_r_debug.r_map, probe)), name);
 }
 
-static void explain_absence(const void* mpi) {
+// The definition of `name` in a tool that lies between this library and the MPI, or null.
+static void* in_later_tool(const char* name) {
+  void* const next = find_next(name);
+  return next != in_loaded(mpi_library, name) ? next : NULL;
+}
+
+// A later tool is called first, and its call of the PMPI_ name comes back here. One that looks for the next
+// definition instead, as Darshan does, would give the drop-in's handles to the host. Returns such a tool, or
+// null.
+static const char* find_bypassing_tool(void) {
+#define PROFILING_NAME(name, ...) "PMPI_" #name,
+  static const char* const names[] = {TYPEFLAT_CALLS(PROFILING_NAME)};
+  for (size_t i = 0; i < sizeof(names) / sizeof(names[0]); ++i) {
+    const char* const plain = names[i] + 1;
+    const void* const wrappers[] = {in_later_tool(plain), in_later_tool(names[i])};
+    for (size_t k = 0; k < 2; ++k) {
+      if (wrappers[k] == NULL) continue;
+      const char* const tool = library_of(wrappers[k]);
+      if (has_symbol(tool, SHT_DYNSYM, DEFINES, plain) && !has_symbol(tool, SHT_DYNSYM, IMPORTS, names[i]))
+        return tool;
+    }
+  }
+  return NULL;
+}
+
+static void explain_absence(const char* reason, const char* library) {
   static atomic_flag is_said = ATOMIC_FLAG_INIT;
   if (!is_first_rank() || atomic_flag_test_and_set(&is_said)) return;
-  const bool is_static = mpi == NULL || object_of(mpi) == _r_debug.r_map;
-  fprintf(stderr, "libtypeflat_pmpi.so: typeflat is not in use: %s%s\n",
-          is_static ? "this program's MPI is linked statically, or is a stub"
-                    : "this program uses another MPI than it was built for: ",
-          is_static ? "" : library_of(mpi));
+  fprintf(stderr, "libtypeflat_pmpi.so: typeflat is not in use: %s%s\n", reason, library);
+}
+
+static void explain_static_mpi(void) {
+  explain_absence("this program's MPI is linked statically, or is a stub", "");
 }
 
 // A program with MPI inside it never calls this library, so the first rank of a job looks for that at once.
 __attribute__((constructor)) static void look_for_static_mpi(void) {
   const int error = errno;
-  if (launched_rank() != NULL && is_first_rank() && program_holds_mpi()) explain_absence(NULL);
+  if (launched_rank() != NULL && is_first_rank() && program_holds_mpi()) explain_static_mpi();
   errno = error;
 }
 
@@ -193,12 +220,22 @@ static void load_engine(void) {
   char path[PATH_MAX + sizeof(TYPEFLAT_ENGINE)];
   if (realpath(library_of((const void*)&engine), own) == NULL) stop("cannot find its own folder", "", "");
   snprintf(path, sizeof(path), "%.*s/%s", (int)(strrchr(own, '/') - own), own, TYPEFLAT_ENGINE);
-  if (mpi != NULL && is_built_for(path, mpi)) {
-    engine = dlopen(path, RTLD_LAZY);
-    if (engine == NULL) stop("cannot load its engine: ", dlerror(), "");
-  } else {
-    explain_absence(mpi);
+  if (mpi == NULL || object_of(mpi) == _r_debug.r_map) {
+    explain_static_mpi();
+    return;
   }
+  mpi_library = library_of(mpi);
+  if (!is_built_for(path, mpi)) {
+    explain_absence("this program uses another MPI than it was built for: ", mpi_library);
+    return;
+  }
+  const char* const tool = find_bypassing_tool();
+  if (tool != NULL) {
+    explain_absence("to have both, put this tool before it in LD_PRELOAD: ", tool);
+    return;
+  }
+  engine = dlopen(path, RTLD_LAZY);
+  if (engine == NULL) stop("cannot load its engine: ", dlerror(), "");
 }
 
 // The definition of `name` that the program would have called. Also settles `engine`.
@@ -217,22 +254,15 @@ static Function in_host(const char* name) {
 // Where a call of `name` goes.
 static Function target_of(const char* name) {
   const Function host = in_host(name);
-  if (engine == NULL) return host;
+  if (engine == NULL || (name[0] != 'P' && in_later_tool(name) != NULL)) return host;
   char profiling_name[64];
   snprintf(profiling_name, sizeof(profiling_name), "%s%s", name[0] == 'P' ? "" : "P", name);
   Function (*const entry)(const char*, Function) = dlsym(engine, "typeflat_pmpi_entry");
   return entry(profiling_name, in_host(profiling_name));
 }
 
-#define FORWARD_NAME(name)                            \
-  intptr_t forward_##name(PARAMETERS) __asm__(#name); \
-  intptr_t forward_##name(PARAMETERS) {               \
-    static _Atomic Function target;                   \
-    if (target == NULL) target = target_of(#name);    \
-    return target(ARGUMENTS);                         \
-  }
 // Fortran bindings call the PMPI_ names, so those are defined too.
-#define FORWARD(name, ...) FORWARD_NAME(MPI_##name) FORWARD_NAME(PMPI_##name)
+#define FORWARD(name, ...) FORWARD_NAME(MPI_##name, target_of) FORWARD_NAME(PMPI_##name, target_of)
 TYPEFLAT_CALLS(FORWARD)
 
 static int start(const char* name, PARAMETERS) {

@@ -5,20 +5,6 @@
 namespace typeflat::pmpi {
 namespace {
 
-class OwnedInfo {
- public:
-  explicit OwnedInfo(MPI_Info info) : info_(info) {}
-  OwnedInfo(OwnedInfo&& other) noexcept : info_(std::exchange(other.info_, MPI_INFO_NULL)) {}
-  OwnedInfo& operator=(OwnedInfo&&) = delete;
-  ~OwnedInfo() {
-    if (info_ != MPI_INFO_NULL) MPI_Info_free(&info_);
-  }
-  [[nodiscard]] MPI_Info get() const { return info_; }
-
- private:
-  MPI_Info info_;
-};
-
 struct ViewArguments {
   MPI_Offset displacement;
   MPI_Datatype etype;

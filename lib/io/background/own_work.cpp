@@ -23,7 +23,11 @@ std::optional<int64_t> widest_sieve_when_merged(Flow flow, const Settings& setti
 bool share_result(std::span<const TaskPtr> tasks, const IoReport& report, const Failure& failure,
                   bool is_whole) {
   if (!is_whole && !failure.error()) return false;
-  for (const TaskPtr& task : tasks) task->take_result(report, task->overview.bytes.value, failure, true);
+  IoReport shared = report;
+  for (const TaskPtr& task : tasks) {
+    if (tasks.size() > 1) ++shared.place_in_merger;
+    task->take_result(shared, task->overview.bytes.value, failure, true);
+  }
   return true;
 }
 

@@ -17,6 +17,7 @@ void add_counts(IoReport& report, const IoReport& more) {
 
 void Task::take_result(const IoReport& report, int64_t bytes, const Failure& failure, bool is_merged) {
   outcome->report = report;
+  overview.describe(outcome->report);
   // A copy or a merged request counts otherwise than the caller.
   if (flow == Write || is_merged) outcome->report.bytes = access.callers_bytes;
   outcome->failure.attempt([&] { failure.rethrow(); });

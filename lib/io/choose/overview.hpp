@@ -2,6 +2,7 @@
 
 #include "memory/pattern.hpp"
 #include "tally.hpp"
+#include "typeflat/io_report.hpp"
 
 namespace typeflat::detail {
 
@@ -35,6 +36,13 @@ struct Overview {
     const Range hull = request.hull();
     const int64_t runs = hull.size() == request.size() ? 1 : request.runs();
     return {{hull.lower, hull.upper}, {request.size()}, {runs}, {hull.size()}, {1}, {}};
+  }
+
+  /// Of one rank's request.
+  void describe(IoReport& report) const {
+    report.runs = runs.value;
+    report.offset = extent.upper - spans.value;
+    report.span = spans.value;
   }
 
   [[nodiscard]] int64_t span() const { return extent.upper - extent.lower; }

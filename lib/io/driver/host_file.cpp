@@ -8,8 +8,6 @@
 namespace typeflat::detail {
 namespace {
 
-thread_local bool is_opening = false;
-
 /// Keeps the program's default error handler for files out of one call. Where another thread could inherit
 /// the stand-in, the program's stays in place.
 template <class Call>
@@ -28,10 +26,8 @@ int with_errors_returned(Call call) {
 }  // namespace
 
 HostFile::HostFile(MPI_Comm comm, const std::string& path, int amode, MPI_Info info) {
-  is_opening = true;
   const int code =
       with_errors_returned([&] { return MPI_File_open(comm, path.c_str(), amode, info, &handle_); });
-  is_opening = false;
   if (code != MPI_SUCCESS) fail_as_host(code, "open of \"" + path + '"');
   MPI_File_set_errhandler(handle_, MPI_ERRORS_RETURN);
 }
@@ -56,7 +52,5 @@ int HostFile::close() {
 int HostFile::remove(const std::string& path) {
   return with_errors_returned([&] { return MPI_File_delete(path.c_str(), MPI_INFO_NULL); });
 }
-
-bool HostFile::is_being_opened() { return is_opening; }
 
 }  // namespace typeflat::detail

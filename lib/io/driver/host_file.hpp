@@ -24,9 +24,6 @@ class HostFile {
   /// Returns the host's code.
   static int remove(const std::string& path);
 
-  /// Whether this thread is opening one. The drop-in must leave that to the host.
-  static bool is_being_opened();
-
  private:
   MPI_File handle_ = MPI_FILE_NULL;
 };

@@ -60,6 +60,8 @@ void Operation::move_alone() {
     channel_.is_gathering.store(false, std::memory_order_relaxed);
   }
   report_.reason = "each rank for itself";
+  // That takes as long as reading a clock, and is of use to the same callers.
+  if (Stopwatch::is_enabled) Overview::of(request_.file()).describe(report_);
   move_own({.announce = channel_.has_view_with_gaps ? Announce::AfterStreak : Announce::AtOnce,
             .widest_sieve = widest_sieve_.value_or(channel_.settings.widest_sieve_alone)});
   report_.bytes = request_.callers_bytes(moved_);
@@ -85,8 +87,7 @@ Route Operation::survey() {
   route_ = choice.route;
   report_.reason = choice.reason;
   report_.interleaves = !overview_.are_apart();
-  report_.runs = own.overview.runs.value;
-  report_.span = own.overview.spans.value;
+  own.overview.describe(report_);
   if (flow_ == Write) channel_.is_gathering.store(route_ == Route::Gather, std::memory_order_relaxed);
   if (route_ != Route::TwoPhase) return route_;
   report_.reused_plan = all.fits_plan.value && !all.distance.differs();

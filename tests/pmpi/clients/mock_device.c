@@ -30,9 +30,9 @@ int PMPI_Pack(const void* from, int count, MPI_Datatype type, void* to, int size
   return HOST(PMPI_Pack)(reach(from), count, type, reach(to), size, position, comm);
 }
 
-int MPI_Sendrecv(const void* from, int sent, MPI_Datatype sent_type, int target, int sent_tag, void* to,
-                 int count, MPI_Datatype type, int source, int tag, MPI_Comm comm, MPI_Status* status) {
-  return PMPI_Sendrecv(reach(from), sent, sent_type, target, sent_tag, reach(to), count, type, source, tag,
-                       comm, status);
+int PMPI_Sendrecv(const void* from, int sent, MPI_Datatype sent_type, int target, int sent_tag, void* to,
+                  int count, MPI_Datatype type, int source, int tag, MPI_Comm comm, MPI_Status* status) {
+  return HOST(PMPI_Sendrecv)(reach(from), sent, sent_type, target, sent_tag, reach(to), count, type, source,
+                             tag, comm, status);
 }
 // NOLINTEND(readability-*)
