@@ -6,15 +6,15 @@ target_link_libraries(bench_support PUBLIC typeflat::typeflat ${CMAKE_DL_LIBS})
 add_dependencies(bench_support typeflat_pmpi)
 set(CMAKE_BUILD_RPATH ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
 
-add_subdirectory(background)
-add_subdirectory(exchange)
-add_subdirectory(copy)
 add_subdirectory(jobs)
 # The rest is not installed.
 if(NOT TYPEFLAT_BENCHMARKS)
   return()
 endif()
 
+add_subdirectory(background)
+add_subdirectory(exchange)
+add_subdirectory(copy)
 if(TARGET PkgConfig::parallel_hdf5)
   add_executable(hdf5_program hdf5_program.c)
   target_link_libraries(hdf5_program PRIVATE PkgConfig::parallel_hdf5 MPI::MPI_C)
