@@ -115,6 +115,6 @@ if(TYPEFLAT_BENCHMARKS OR (PROJECT_IS_TOP_LEVEL AND cxxopts_FOUND))
 endif()
 # Apart from the other benchmarks, since it needs no MPI.
 if(TARGET typeflat::adios2 AND PROJECT_IS_TOP_LEVEL)
-  add_executable(adios2_program EXCLUDE_FROM_ALL bench/adios2_program.cpp)
+  add_executable(adios2_program EXCLUDE_FROM_ALL bench/adios2/adios2_program.cpp)
   target_link_libraries(adios2_program PRIVATE typeflat::adios2)
 endif()

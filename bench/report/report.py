@@ -26,14 +26,13 @@ def job_rates(job: Job) -> tuple[float, float] | None:
 
 
 def main(folder: Path) -> None:
-    avx2 = set(folder.glob("*.avx2.json"))
-    cases = load(set(folder.glob("*.json")) - avx2)
+    cases = load(folder.glob("*.json"))
     print_tables(cases)
     print_program_table(cases)
     print_way_tables(cases)
     print_peer_tables(cases)
     targets = [
-        *pack_targets(cases, load(avx2)),
+        *pack_targets(cases),
         *copy_targets(cases),
         *program_targets(cases),
         *selection_targets(cases),

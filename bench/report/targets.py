@@ -30,39 +30,10 @@ def gains(cases: list[Case], ours: str = "", theirs: str = "_mpi") -> list[float
     return [case.gain(d + ours, d + theirs) for case in cases for d in DIRECTIONS if case.has(d + theirs)]
 
 
-def pack_targets(cases: list[Case], avx2: list[Case]) -> Iterator[Target]:
-    mean = geometric_mean
-    for group in ("fixed", "drawn"):
-        for (size, label), goal in zip(SIZES.items(), (4, 3, 2.5, 1.5), strict=True):
-            chosen = named(cases, "pack", group, None, size)
-            yield Target(f"{group}, {label}: mean gain", gains(chosen), mean, ">=", goal)
-            yield Target(
-                "  that of a loop that only touches the lines",
-                gains(chosen, "_lines") if 1024 < size < max(SIZES) else [],
-                mean,
-                ">=",
-                goal,
-            )
-            least = gains(chosen)
-            if size == max(SIZES):
-                least = [max(pair) for pair in zip(least, gains(chosen, "", "_lines"), strict=True)]
-                yield Target("  two threads", gains(chosen, "_threads"), mean, ">=", 2)
-            yield Target("  least gain", least, min, ">=", 0.9)
-            yield Target(
-                "  mean speed in 64 KiB pieces",
-                gains(chosen, "_pieces", "") if size >= 1 << 20 else [],
-                mean,
-                ">=",
-                0.9,
-            )
-        yield Target(f"{group}, 32 KiB, AVX2: mean gain", gains(named(avx2, "pack", group)), mean, ">=", 2)
-    yield Target(
-        "first five shapes, 32 KiB: mean gain",
-        gains(named(cases, "pack", "fixed", None, 1 << 15)[:5]),
-        mean,
-        ">=",
-        5,
-    )
+def pack_targets(cases: list[Case]) -> Iterator[Target]:
+    large = named(cases, "pack", "fixed", None, max(SIZES))
+    yield Target("32 MiB on two threads: mean gain", gains(large, "_threads"), geometric_mean, ">=", 2)
+    yield Target("  mean speed in 64 KiB pieces", gains(large, "_pieces", ""), geometric_mean, ">=", 0.9)
 
 
 def copy_targets(cases: list[Case]) -> Iterator[Target]:

@@ -35,12 +35,9 @@ def pack_row(case: Case) -> Iterator[object]:
 
 
 def print_tables(cases: list[Case]) -> None:
-    for group in ("fixed", "drawn"):
-        for size, label in SIZES.items():
-            head = "shape, pack, MPI, loop, gain, unpack, MPI, loop, gain, memcpy"
-            table(
-                f"GB/s, {group} shapes, {label}", head, map(pack_row, named(cases, "pack", group, None, size))
-            )
+    for size, label in SIZES.items():
+        head = "shape, pack, MPI, loop, gain, unpack, MPI, loop, gain, memcpy"
+        table(f"GB/s, fixed shapes, {label}", head, map(pack_row, named(cases, "pack", "fixed", None, size)))
     rows: Iterable[list[object]] = (
         [*c.name[1:], *(c.gain(d + way, f"{d}_hdf5") for way in ("_once", "_limit", "") for d in DIRECTIONS)]
         for c in named(cases, "hdf5")

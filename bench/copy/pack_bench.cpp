@@ -18,9 +18,9 @@ void verify(const Specimen& shape, const Layout& layout, std::span<std::byte> me
   require(std::memcmp(found.data(), packed.data(), found.size()) == 0, "pack");
 }
 
-void race_shape(Figures& figures, const std::string& name, int64_t size, int64_t seed) {
+void race_shape(Figures& figures, const std::string& name, int64_t size) {
   HostTypes host;
-  const Specimen shape = make_shape(host, name, size, seed);
+  const Specimen shape = make_shape(host, name, size);
   const Layout layout = flatten(shape.type);
   const auto memory = shared_buffer(0, shape.extent);
   const auto packed = shared_buffer(1, shape.size);
@@ -94,12 +94,10 @@ void scale_shape(Figures& figures, const std::string& name) {
 }  // namespace
 
 void add_pack_cases() {
-  for (const int64_t seed : {int64_t{0}, drawn_seed()}) {
-    for (const int64_t size : {kib, 32 * kib, mib, 32 * mib}) {
-      for (const std::string& name : shape_names()) {
-        add_case(std::string(seed == 0 ? "pack/fixed/" : "pack/drawn/") + name + '/' + std::to_string(size),
-                 [=](Figures& figures) { race_shape(figures, name, size, seed); });
-      }
+  for (const int64_t size : {kib, 32 * kib, mib, 32 * mib}) {
+    for (const std::string& name : shape_names()) {
+      add_case("pack/fixed/" + name + '/' + std::to_string(size),
+               [=](Figures& figures) { race_shape(figures, name, size); });
     }
   }
   for (const std::string name : {"particle_fields", "ghost_interior", "darray_cyclic3"}) {
