@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../tests/pmpi/clients/client.h"
+#include "../../tests/pmpi/clients/client.h"
 
 enum { ROWS = 1024, OWN_COLUMNS = 1536, ROUNDS = 5 };
 
