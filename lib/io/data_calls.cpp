@@ -176,10 +176,13 @@ TaskPtr OpenFile::start(const Call& call, const void* buffer, int64_t count, con
     } else if (scope == Scope::Together) {
       backlog_->start_together(task);
     } else {
+      task->outcome->fails_for_all = is_split && group_.size() > 1;
       backlog_->start_alone(task);
     }
     failure.rethrow();
-    if (task->has_ended()) task->wait();
+    // The other ranks will come to the end of a split collective, and this one must too.
+    const bool waits_for_end = is_split && task->outcome->fails_for_all;
+    if (task->has_ended() && !waits_for_end) task->wait();
   } catch (...) {
     take_back(call, turn, claimed);
     throw;
@@ -199,7 +202,7 @@ Transferred OpenFile::end_split() {
   if (quirks_.is_strict) {
     const Backlog::Turn turn = backlog_->drain();
     failure.attempt([&] {
-      task->fails_for_all = false;
+      task->outcome->fails_for_all = false;
       task->wait();
     });
     group_.agree(failure);

@@ -151,8 +151,8 @@ void OpenFile::resize(int64_t size, void (Storage::*action)(int64_t)) {
 }
 
 void OpenFile::sync() {
-  const auto flush = [&] {
-    Failure failure = backlog_->take_failure();
+  const auto flush = [&](Scope scope) {
+    Failure failure = backlog_->take_failure(scope);
     failure.attempt_anyway([&] {
       channel_->storage.sync();
       channel_->has_written = false;
@@ -161,10 +161,10 @@ void OpenFile::sync() {
   };
   if (quirks_.sync_waits || hints_.romio_synchronized_flush == Hints::Enable) {
     const Backlog::Turn turn = backlog_->drain();
-    return group_.together(flush);
+    return group_.together([&] { flush(Scope::Together); });
   }
   backlog_->finish_own();
-  flush();
+  flush(Scope::Alone);
 }
 
 void OpenFile::require_mode(Flow flow) const {

@@ -203,7 +203,7 @@ void OpenFile::close() {
   };
   const bool closes_last = pointers_.lives_in_file();
   const auto close_or_settle = [&] {
-    Failure late = backlog_->take_failure();
+    Failure late = backlog_->take_failure(Scope::Together);
     late.attempt_anyway([&] {
       if (closes_last) return storage.settle();
       close_own();

@@ -15,11 +15,15 @@ struct FileRequest {
   Failure failure{};
 
   void take_result(const Tick& tick) {
-    failure.attempt([&] {
-      ongoing.task->wait();
-      bytes = ongoing.finish({ongoing.task->outcome->report, ongoing.task->moved}, tick);
-    });
-    ongoing = {};
+    failure = ongoing.task->conclude();
+    failure.attempt(
+        [&] { bytes = ongoing.finish({ongoing.task->outcome->report, ongoing.task->moved}, tick); });
+    ongoing.copy.reset();
+  }
+  /// Only now has the program heard of a failure: it may also free a request that it knows to be complete.
+  void throw_failure() const {
+    if (failure.error()) ongoing.task->note_reported();
+    failure.rethrow();
   }
   void complete() {
     is_complete = true;
@@ -117,7 +121,7 @@ class OwnRequests {
     return entry.request->failure.error() && requests_[entry.index] == MPI_REQUEST_NULL;
   }
   static int raise(const FileRequest& request) {
-    const auto rethrow = [&] { request.failure.rethrow(); };
+    const auto rethrow = [&] { request.throw_failure(); };
     if (ServedFile* const file = served(request.file)) return guarded(*file, CallKind::Other, rethrow);
     const auto& error = request.failure.error();
     return error ? hosts_code(Quirks::of_host(), CallKind::Other, *error) : MPI_SUCCESS;
@@ -144,7 +148,7 @@ MPI_Request request_for(ServedFile& file, Ongoing ongoing, const Tick& tick) {
   const auto request = std::make_shared<FileRequest>(FileRequest{std::move(ongoing), file.handle});
   const bool has_ended = request->ongoing.task->has_ended();
   if (has_ended) request->take_result(tick);
-  request->failure.rethrow();
+  request->throw_failure();
   check(MPI_Grequest_start(
             describe_request, drop_request, [](void*, int) { return MPI_SUCCESS; },
             new FileRequestPtr(request), &request->handle),

@@ -22,11 +22,18 @@ Backlog::Backlog(Channel& channel, std::shared_ptr<const Group> group, bool has_
 
 Backlog::~Backlog() {
   leavers::remove(*this);
-  Failure().attempt([&] { leave(); });
+  Failure().attempt([&] {
+    leave();
+    if (meetings_->is_open() && !is_finalized()) leavers::adopt(std::move(meetings_), started_);
+  });
+}
+
+void Backlog::note_use() {
+  if (!is_in_use_.exchange(true)) leavers::add(*this);
 }
 
 void Backlog::start_alone(const TaskPtr& task) {
-  is_in_use_ = true;
+  note_use();
   task->backlog = weak_from_this();
   clear_calls(task->flow, hull_of(*task));
   own_.start(task, joint_.promises_on(hull_of(*task)));
@@ -39,16 +46,15 @@ void Backlog::start_together(const TaskPtr& task) {
   // A page cache serves two readers of every byte sooner than they can meet.
   const bool gains_locally = channel_.has_view_with_gaps && (flow == Write || ranks > 2);
   const bool may_meet = settings.exchange[flow] != Hints::Disable && (!settings.is_local || gains_locally);
-  task->fails_for_all = ranks > 1;
+  task->outcome->fails_for_all = ranks > 1;
   if (ranks == 1 || !may_meet || channel_.is_atomic) return start_alone(task);
-  const bool goes_alone = is_best_alone(flow, task->overview, settings);
+  const bool goes_alone = has_left_ || is_best_alone(flow, task->overview, settings);
   defer(task, goes_alone);
   if (has_threads_) wake_at(Clock::now() + thresholds::linger);
 }
 
 void Backlog::defer(const TaskPtr& task, bool goes_alone) {
-  is_in_use_ = true;
-  if (started() == 0) leavers::add(*this);
+  note_use();
   task->backlog = weak_from_this();
   {
     const std::lock_guard guard(mutex_);
@@ -61,12 +67,13 @@ void Backlog::defer(const TaskPtr& task, bool goes_alone) {
 
 void Backlog::begin(const TaskPtr& task) {
   const Turn turn = line_up();
-  is_in_use_ = true;
+  note_use();
   carry_out({.calls = started(), .is_together = true});
   task->backlog = weak_from_this();
   const JointWork::Call call{task->flow, task};
   joint_.run({&call, 1}, channel_.is_atomic ? Ending::Now : Ending::Borrowed);
   if (!task->is_prefetched) return;
+  task->outcome->fails_for_all = channel_.group.size() > 1;
   defer(task, false);
   if (has_threads_) wake_at(Clock::now());
 }
@@ -82,11 +89,13 @@ void Backlog::write_behind(const TaskPtr& task) {
   if (all.has_failed.value) channel_.group.agree(task->outcome->failure);
   joint_.forget_kept(all.promises_kept);
   merge_into(held_, all.overview);
-  most_held_ += all.largest.value;
+  most_held_ += all.largest.value + thresholds::record_of_held_call;
   const bool fits = most_held_ <= settings.behind_budget / thresholds::parts_of_budget_held;
-  const bool is_held = fits && !channel_.is_atomic && is_worth_holding(all.overview, held_, settings);
-  task->fails_for_all = channel_.group.size() > 1;
+  const bool may_hold = fits && !channel_.is_atomic && !has_left_;
+  const bool is_held = may_hold && is_worth_holding(all.overview, held_, settings);
+  task->outcome->fails_for_all = channel_.group.size() > 1;
   if (is_held) {
+    own_.worker().await_room(most_held_, settings.behind_budget);
     Access given = std::exchange(task->access, {});
     task->outcome->failure.attempt([&] { task->access = given.copy(0, given.request.file().size()); });
   }
@@ -96,22 +105,28 @@ void Backlog::write_behind(const TaskPtr& task) {
     return carry_out({.calls = started(), .is_together = true},
                      channel_.is_atomic ? Ending::Now : Ending::Behind);
   const bool may_go_alone = own_.worker().has_thread() && is_bearable_alone(held_, settings);
-  if (has_threads_ || may_go_alone) wake_at(Clock::now() + thresholds::linger_while_held);
+  if (has_threads_ || may_go_alone) return wake_at(Clock::now() + thresholds::linger_while_held);
+  const std::lock_guard guard(mutex_);
+  wake_time_.reset();
 }
 
 template <class Test>
-void Backlog::release(Test is_needed) {
+void Backlog::release(Test is_needed, Wait wait) {
+  const auto is_wanted = [&](const auto& call) { return call.task && is_needed(*call.task); };
+  const auto may_go_on = [&] { return claimed_.empty() || std::ranges::none_of(calls_, is_wanted); };
   // Until they are queued, no later call may find that they are gone.
-  const std::lock_guard guard(mutex_);
-  const auto last = std::find_if(calls_.rbegin(), calls_.rend(),
-                                 [&](const auto& call) { return call.task && is_needed(*call.task); });
+  std::unique_lock lock(mutex_);
+  if (wait == Wait::No && !may_go_on()) return;
+  has_released_.wait(lock, may_go_on);
+  const auto last = std::find_if(calls_.rbegin(), calls_.rend(), is_wanted);
   for (JointWork::Call& call : std::ranges::subrange(calls_.begin(), last.base()))
     release(std::exchange(call.task, nullptr));
 }
 
 void Backlog::release(const TaskPtr& task) {
   if (!task) return;
-  own_.add(task, joint_.promises_on(hull_of(*task)));
+  const int64_t held = task->is_held ? task->overview.bytes.value + thresholds::record_of_held_call : 0;
+  own_.add(task, joint_.promises_on(hull_of(*task)), held);
   task->state = Task::State::Released;
 }
 
@@ -141,15 +156,15 @@ void Backlog::carry_out(const Meetings::Verdict& verdict, Ending ending) {
   held_ = {};
   most_held_ = 0;
   if (!verdict.is_together) return;
-  for (const auto& [flow, task] : calls) {
-    if (task) task->fails_for_all = false;
-  }
   Failure failure;
   failure.attempt([&] { joint_.run(calls, ending); });
   const std::lock_guard guard(mutex_);
   for (const auto& [flow, task] : std::exchange(claimed_, {})) {
     if (!task) continue;
-    if (failure.error()) task->outcome->failure = failure;
+    if (failure.error()) {
+      task->outcome->failure = failure;
+      own_.note_failure(task->outcome);
+    }
     task->state = Task::State::Released;
   }
   has_released_.notify_all();
@@ -228,7 +243,7 @@ void Backlog::press(Task& task, Wait wait) {
     const bool has_met = turn && attend(true, wait == Wait::Yes ? until : Clock::time_point(), stay);
     if (!has_met && Clock::now() >= until) {
       if (turn && !has_threads_) meetings_->decline(started());
-      release([](const Task&) { return true; });
+      release([](const Task&) { return true; }, wait);
     }
     if (!turn && wait == Wait::Yes) std::this_thread::sleep_for(thresholds::first_pause);
   } while (wait == Wait::Yes && task.state == Task::State::Deferred);
@@ -239,22 +254,25 @@ void Backlog::excuse() {
     const std::lock_guard guard(mutex_);
     return !calls_.empty() && std::ranges::all_of(calls_, [](const auto& call) { return !call.task; });
   };
-  if (has_threads_ || !is_needed()) return;
+  if (has_threads_ || has_left_ || !is_needed()) return;
   const Turn turn(turn_, std::try_to_lock);
   if (turn) decline_at_once();
 }
 
-void Backlog::decline_at_once() {
+bool Backlog::decline_at_once() {
   while (meetings_->is_open() || has_unsettled_calls()) {
-    if (!attend(true, {}, {})) return meetings_->decline(started());
+    if (attend(true, {}, {})) continue;
+    meetings_->decline(started());
+    return false;
   }
+  return true;
 }
 
 bool Backlog::test(Task& task) {
   if (task.state == Task::State::Deferred && !has_threads_) press(task, Wait::No);
   if (task.state == Task::State::Deferred && has_threads_) {
     if (!task.first_tested) task.first_tested = Clock::now();
-    if (Clock::now() >= *task.first_tested + patience()) release([](const Task&) { return true; });
+    if (Clock::now() >= *task.first_tested + patience()) release([](const Task&) { return true; }, Wait::No);
   }
   if (task.state != Task::State::Released) return false;
   excuse();
@@ -300,34 +318,26 @@ void Backlog::finish_own() {
     for (const JointWork::Call& call : calls_) last = call.task ? call.task : last;
   }
   if (last) wait(*last);
-  const std::vector<std::shared_ptr<Promise>> promises = joint_.promises_on(whole_file);
-  make_way(Write, whole_file);
+  clear_calls(Write, whole_file);
   own_.worker().await(own_.worker().last());
-  for (const std::shared_ptr<Promise>& promise : promises) {
-    for (const std::shared_ptr<Outcome>& outcome : {promise->handover->outcome, promise->hearsay}) {
-      if (outcome->failure.error()) own_.note_failure(outcome);
-    }
-  }
+  make_way(Write, whole_file);
 }
 
 void Backlog::leave() {
-  if (!is_in_use_ || has_left_) return;
-  Failure failure;
-  failure.attempt([&] { finish_own(); });
+  if (!is_in_use_) return;
+  Failure().attempt([&] { finish_own(); });
   {
     const std::lock_guard guard(mutex_);
     has_left_ = true;
   }
   wakening_.notify_one();
   if (attendant_.joinable()) attendant_.join();
-  is_in_use_ = false;
-  if (started_ == 0 || is_finalized()) return;
-  decline_at_once();
-  if (meetings_->is_open()) leavers::adopt(std::move(meetings_));
+  if (!is_finalized()) decline_at_once();
 }
 
 void Backlog::wake_at(Clock::time_point time) {
   const std::lock_guard guard(mutex_);
+  if (has_left_) return;
   const bool is_asleep_for_good = !wake_time_;
   wake_time_ = time;
   if (!attendant_.joinable()) attendant_ = quiet_thread([this] { attend_unasked(); });

@@ -42,10 +42,12 @@ class Backlog : public std::enable_shared_from_this<Backlog> {
   [[nodiscard]] Turn drain();
   /// Ends all that this rank has started, and depends on no other.
   void finish_own();
-  /// The same, and for good.
+  /// The same, and this rank no longer meets the others by itself.
   void leave();
-  /// One that the program has not heard of.
-  [[nodiscard]] Failure take_failure() { return own_.take_failure(); }
+  /// Declines the meetings that are due. Returns whether they are all over.
+  bool decline_at_once();
+  /// One that the program has not heard of, for a call that throws it on this rank or on all.
+  [[nodiscard]] Failure take_failure(Scope scope) { return own_.take_failure(scope); }
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -60,13 +62,14 @@ class Backlog : public std::enable_shared_from_this<Backlog> {
   void press(Task& task, Wait wait);
   /// Spares the other ranks a wait for this one, which has nothing left to meet about.
   void excuse();
-  void decline_at_once();
   [[nodiscard]] Clock::duration patience();
 
+  void note_use();
   void defer(const TaskPtr& task, bool goes_alone);
-  /// Leaves the deferred tasks to the worker, up to the last that `is_needed`.
+  /// Leaves the deferred tasks to the worker, up to the last that `is_needed`. They must not overtake those
+  /// of a meeting, so it waits for that or does nothing.
   template <class Test>
-  void release(Test is_needed);
+  void release(Test is_needed, Wait wait = Wait::Yes);
   void release(const TaskPtr& task);
   /// Releases or awaits the collective tasks that an access of `range` could see or overtake.
   void clear_calls(Flow flow, Range range);
@@ -96,7 +99,7 @@ class Backlog : public std::enable_shared_from_this<Backlog> {
   int64_t started_ = 0;
   int64_t settled_ = 0;
   std::optional<Clock::time_point> wake_time_;
-  bool has_left_ = false;
+  std::atomic<bool> has_left_ = false;
   std::condition_variable wakening_;
   std::thread attendant_;
 };

@@ -3,12 +3,18 @@
 #include "driver/far_bytes.hpp"
 
 namespace typeflat::detail {
+namespace {
+
+/// The mark itself, a byte for each ErrorClass, and room between them and the next mark.
+constexpr int64_t bytes_of_mark = 512;
+
+}  // namespace
 
 Handover::Handover(Storage& storage, Worker& queue, int64_t token, int64_t bytes)
     : worker(queue),
       budget(bytes),
       storage_(storage),
-      mark_(far_bytes::marks.lower + (2 * (token % ((far_bytes::marks.size() / 2) - 1)))) {}
+      mark_(far_bytes::marks.lower + (bytes_of_mark * (token % (far_bytes::marks.size() / bytes_of_mark)))) {}
 
 void Handover::raise_mark() {
   Failure().attempt([&] {
@@ -22,8 +28,10 @@ void Handover::seal() {
         own->failure.attempt([&] { storage.settle(); });
         if (!is_marked) return;
         Driver& driver = storage.driver();
-        if (own->failure.error())
-          Failure().attempt([&] { driver.lock(Lock::Shared, {mark + 1, mark + 2}, Wait::No); });
+        if (const auto& error = own->failure.error()) {
+          const int64_t byte = mark + 1 + static_cast<int64_t>(error->error_class());
+          Failure().attempt([&] { driver.lock(Lock::Shared, {byte, byte + 1}, Wait::No); });
+        }
         // The others would wait for ever on a mark that stays.
         constexpr int tries = 3;
         Failure unlocking;
@@ -39,10 +47,11 @@ void Handover::seal() {
 
 Handover::Sign Handover::look() const {
   Driver& driver = storage_.driver();
-  const std::optional<HeldLock> held = driver.find_lock(Lock::Exclusive, {mark_, mark_ + 2});
-  if (!held) return Sign::Written;
+  const std::optional<HeldLock> held = driver.find_lock(Lock::Exclusive, {mark_, mark_ + bytes_of_mark});
+  if (!held) return {};
   const bool is_writing = held->range.lower <= mark_ || driver.find_lock(Lock::Exclusive, {mark_, mark_ + 1});
-  return is_writing ? Sign::Writing : Sign::Failed;
+  if (is_writing) return {true};
+  return {false, static_cast<ErrorClass>(held->range.lower - mark_ - 1)};
 }
 
 }  // namespace typeflat::detail

@@ -10,17 +10,22 @@ namespace typeflat::detail {
 struct Outcome {
   IoReport report;
   Failure failure;
-  std::atomic<bool> is_reported = false;  ///< Whether the program has heard of the failure.
+  std::atomic<bool> is_reported = false;  ///< Whether this rank's program has heard of the failure.
+  /// Whether every rank must hear of a failure, which only this one knows of.
+  std::atomic<bool> fails_for_all = false;
 };
 
 /// Lets a collective write return before its aggregators have written.
 ///
 /// A worker calls no MPI, and a rank may have to know of its progress while the aggregator's program sits in
 /// some other call. So each aggregator holds a lock on a far byte, the call's mark, until it has written.
-/// After a failure it holds the next byte instead.
+/// After a failure it holds one of the next bytes instead, which tells the error's class.
 class Handover {
  public:
-  enum class Sign : std::uint8_t { Writing, Written, Failed };
+  struct Sign {
+    bool is_writing = false;
+    std::optional<ErrorClass> failure{};
+  };
 
   /// All ranks draw the same `token`. All that this rank's jobs hold must fit in `bytes`.
   Handover(Storage& storage, Worker& queue, int64_t token, int64_t bytes);

@@ -46,7 +46,10 @@ bool JointWork::run_merged(Flow flow, std::span<const TaskPtr> tasks, Ending end
     own.had_gaps.merge({task->overview.has_gaps_in_a_request()});
   }
   std::optional<Access> merged = merge(flow, parts);
-  own.is_possible.value = merged.has_value();
+  const auto has_failed_early = [](const TaskPtr& task) {
+    return task->outcome->failure.error().has_value();
+  };
+  own.is_possible.value = merged && std::ranges::none_of(tasks, has_failed_early);
   if (merged) own.overview = Overview::of(merged->request.file());
   const Merger all = channel_.group.agree({}, own);
   const auto widest =
@@ -72,6 +75,7 @@ void JointWork::run_one(Flow flow, Access& access, std::span<const TaskPtr> task
   const bool may_stay_behind = flow == Write && ending != Ending::Now && !settings.is_local;
   std::shared_ptr<Promise> made;
   bool is_lent = false;
+  bool fails_apart = false;  // Whether other ranks may know nothing of a failure.
   Failure failure;
   failure.attempt([&] {
     const Route route = operation.survey();
@@ -85,12 +89,16 @@ void JointWork::run_one(Flow flow, Access& access, std::span<const TaskPtr> task
       access.prefetch = operation.prefetch(budget_of_aggregator());
       tasks[0]->is_prefetched = true;
     } else if (route == Route::Direct && may_stay_behind) {
+      fails_apart = true;
       copy_behind(access, tasks, widest);
     } else if (route == Route::TwoPhase && may_stay_behind && settings.is_coherent &&
                own_.worker().has_thread()) {
       if (!token_) token_ = channel_.group.agree({}, Highest{random_token() % far_bytes::zone_size}).value;
       const std::lock_guard guard(mutex_);
       made->handover.emplace(channel_.storage, own_.worker(), ++*token_, budget_of_aggregator());
+    } else if (route == Route::Direct && !channel_.quirks.is_strict) {
+      // A blocking call would leave a failure on its rank.
+      channel_.group.together([&] { operation.finish(); });
     } else {
       operation.finish();
     }
@@ -98,22 +106,36 @@ void JointWork::run_one(Flow flow, Access& access, std::span<const TaskPtr> task
   });
   if (ending == Ending::Borrowed && tasks[0]->is_prefetched) return;
   if (is_lent) {
-    tasks[0]->fails_for_all = channel_.group.size() > 1;
+    tasks[0]->outcome->fails_for_all = channel_.group.size() > 1;
     own_.start(tasks[0], {});
   } else if (!widest_sieve && flow == Read) {
     for (const TaskPtr& task : tasks) task->take_result(operation.report(), operation.moved(), failure);
   } else if (!share_result(tasks, operation.report(), failure,
                            flow == Write || operation.moved() == file.size())) {
+    fails_apart = true;
     for (const TaskPtr& task : tasks) own_.run(*task);
   }
-  if (made) made->ticket = own_.worker().last();
+  if (made) {
+    made->ticket = own_.worker().last();
+    made->is_given = true;
+  }
+  if (tasks.empty()) note_failure_of_others(failure);
   for (const TaskPtr& task : tasks) {
     if (made && !is_lent) task->ticket = made->ticket;
-    if (made && made->handover)
-      task->parts.insert(task->parts.end(), {made->handover->outcome, made->hearsay});
+    if (made && made->handover) task->parts.push_back(made->handover->outcome);
     task->promise = made;
-    if (!is_lent && task->outcome->failure.error()) own_.note_failure(task->outcome);
+    if (is_lent) continue;
+    task->outcome->fails_for_all = fails_apart && channel_.group.size() > 1;
+    own_.note_failure(task->outcome);
   }
+}
+
+// This rank has done its part alone, so its Request may have ended well.
+void JointWork::note_failure_of_others(const Failure& failure) {
+  if (!failure.error()) return;
+  const auto outcome = std::make_shared<Outcome>();
+  outcome->failure = failure;
+  own_.note_failure(outcome);
 }
 
 int64_t JointWork::budget() const {
@@ -129,12 +151,12 @@ int64_t JointWork::budget_of_aggregator() const {
 void JointWork::copy_behind(Access& access, std::span<const TaskPtr> tasks, int64_t widest_sieve) {
   const int64_t size = access.request.file().size();
   const int64_t most = std::clamp<int64_t>(budget() / 2, 1, thresholds::largest_copy_behind);
-  for (const TaskPtr& task : tasks) task->fails_for_all = channel_.group.size() > 1;
   for (int64_t begin = 0, end = 0; begin < size; begin = end) {
     end = begin + std::min(most, size - begin);
     own_.worker().await_room(end - begin, budget());
     const auto part = std::make_shared<Task>(Write, access.copy(begin, end));
     part->widest_sieve = widest_sieve;
+    part->outcome->fails_for_all = channel_.group.size() > 1;
     for (const TaskPtr& task : tasks) task->parts.push_back(part->outcome);
     own_.add(part, {}, end - begin);
   }
@@ -147,7 +169,8 @@ std::shared_ptr<Promise> JointWork::promise(const Overview& overview) {
   const auto overlaps = [&](const std::shared_ptr<Promise>& earlier) {
     return earlier->overlaps(made->hull);
   };
-  if (std::ranges::any_of(promises_, overlaps)) finish();
+  if (std::ssize(promises_) >= thresholds::most_promises || std::ranges::any_of(promises_, overlaps))
+    finish();
   const std::lock_guard guard(mutex_);
   has_promises_ = true;
   return promises_.emplace_back(std::move(made));
@@ -161,16 +184,11 @@ void JointWork::finish() {
   const bool has_any_failed =
       channel_.group.agree({}, Any{std::ranges::any_of(promises_, has_failed_here)}).value;
   for (const std::shared_ptr<Promise>& promise : promises_) {
-    if (has_any_failed && promise->handover) {
-      Outcome& outcome = *promise->handover->outcome;
-      Failure agreed;
-      agreed.attempt([&] { channel_.group.agree(outcome.failure); });
-      outcome.failure = agreed;
-      if (outcome.failure.error()) own_.note_failure(promise->handover->outcome);
-    }
-    promise->is_kept = true;
+    Failure agreed;
+    if (has_any_failed && promise->handover)
+      agreed.attempt([&] { channel_.group.agree(promise->handover->outcome->failure); });
+    own_.note_kept(*promise, agreed);
   }
-  channel_.storage.distrust_cache();
   forget_kept({forgotten_ + std::ssize(promises_)});
 }
 
@@ -183,7 +201,8 @@ Lowest JointWork::count_kept() {
 
 void JointWork::forget_kept(Lowest count) {
   const std::lock_guard guard(mutex_);
-  for (; forgotten_ < count.value; ++forgotten_, promises_.pop_front()) promises_.front()->is_kept = true;
+  for (; forgotten_ < count.value; ++forgotten_, promises_.pop_front())
+    own_.note_kept(*promises_.front(), {});
   has_promises_ = !promises_.empty();
 }
 
@@ -192,7 +211,8 @@ std::vector<std::shared_ptr<Promise>> JointWork::promises_on(Range range) {
   if (!has_promises_) return found;
   const std::lock_guard guard(mutex_);
   for (const std::shared_ptr<Promise>& promise : promises_) {
-    if (promise->handover && !promise->is_kept && promise->overlaps(range)) found.push_back(promise);
+    const bool is_open = promise->is_given && promise->handover && !promise->is_kept;
+    if (is_open && promise->overlaps(range)) found.push_back(promise);
   }
   return found;
 }

@@ -40,6 +40,7 @@ class JointWork {
   bool run_merged(Flow flow, std::span<const TaskPtr> tasks, Ending ending);
   void run_one(Flow flow, Access& access, std::span<const TaskPtr> tasks, std::optional<int64_t> widest_sieve,
                Ending ending);
+  void note_failure_of_others(const Failure& failure);
   /// Queues copies of `access`, a few windows at a time.
   void copy_behind(Access& access, std::span<const TaskPtr> tasks, int64_t widest_sieve);
   std::shared_ptr<Promise> promise(const Overview& overview);

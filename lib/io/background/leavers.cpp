@@ -8,10 +8,11 @@ namespace {
 struct Leavers {
   std::recursive_mutex mutex;
   std::vector<Backlog*> backlogs;
-  std::vector<std::unique_ptr<Meetings>> meetings;
+  std::vector<std::pair<std::unique_ptr<Meetings>, int64_t>>
+      meetings;  ///< And their files' numbers of calls.
 
   void drop_quiet_meetings() {
-    std::erase_if(meetings, [](const auto& one) { return one->is_quiet(); });
+    std::erase_if(meetings, [](const auto& one) { return one.first->wind_up(one.second); });
   }
 };
 
@@ -24,10 +25,13 @@ Leavers& leavers() {
 void end_all() {
   Leavers& all = leavers();
   const std::lock_guard guard(all.mutex);
-  for (Backlog* const backlog : std::exchange(all.backlogs, {})) Failure().attempt([&] { backlog->leave(); });
+  for (Backlog* const backlog : all.backlogs) Failure().attempt([&] { backlog->leave(); });
   const auto until = std::chrono::steady_clock::now() + thresholds::longest_wait_at_finalize;
   Failure().attempt([&] {
-    while (!all.meetings.empty() && std::chrono::steady_clock::now() < until) all.drop_quiet_meetings();
+    while (!(all.meetings.empty() && all.backlogs.empty()) && std::chrono::steady_clock::now() < until) {
+      all.drop_quiet_meetings();
+      std::erase_if(all.backlogs, [](Backlog* backlog) { return backlog->decline_at_once(); });
+    }
   });
 }
 
@@ -45,9 +49,9 @@ void remove(Backlog& backlog) {
   std::erase(leavers().backlogs, &backlog);
 }
 
-void adopt(std::unique_ptr<Meetings> meetings) {
+void adopt(std::unique_ptr<Meetings> meetings, int64_t calls) {
   const std::lock_guard guard(leavers().mutex);
-  leavers().meetings.push_back(std::move(meetings));
+  leavers().meetings.emplace_back(std::move(meetings), calls);
   leavers().drop_quiet_meetings();
 }
 

@@ -13,7 +13,7 @@ void add(Backlog& backlog);
 void remove(Backlog& backlog);
 
 /// Keeps an open meeting until the host is done with it, since its reductions cannot be taken back.
-void adopt(std::unique_ptr<Meetings> meetings);
+void adopt(std::unique_ptr<Meetings> meetings, int64_t calls);
 
 }  // namespace leavers
 }  // namespace typeflat::detail

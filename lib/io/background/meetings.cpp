@@ -37,4 +37,16 @@ void Meetings::decline(int64_t calls) {
   stage_ = Stage::Declined;
 }
 
+bool Meetings::wind_up(int64_t calls) {
+  const std::optional<Verdict> verdict = advance(calls);
+  if (!verdict) return false;
+  if (verdict->calls >= calls) return true;
+  Roll own;
+  own.is_passing.value = false;
+  own.insists.value = true;
+  call(own);
+  decline(calls);
+  return false;
+}
+
 }  // namespace typeflat::detail

@@ -47,10 +47,14 @@ class Meetings {
   std::optional<Verdict> advance(int64_t calls);
   /// Only after a roll call that is sure to lead to a meeting.
   void decline(int64_t calls);
+  /// For a rank that has declined and has no further calls. The others may still call a meeting about its
+  /// last ones, which it declines too. Returns whether all is over.
+  bool wind_up(int64_t calls);
+
+ private:
   /// Whether the host is done with all that this rank has started.
   [[nodiscard]] bool is_quiet() { return roll_.is_over() && arrival_.is_over() && vote_.is_over(); }
 
- private:
   enum class Stage : std::uint8_t { Closed, Called, Arrived, Voted, Declined };
   struct Vote {
     All has_stayed;

@@ -1,7 +1,5 @@
 #include "own_work.hpp"
 
-#include "operation/operation.hpp"
-
 namespace typeflat::detail {
 namespace {
 
@@ -42,7 +40,7 @@ void OwnWork::start(const TaskPtr& task, std::vector<std::shared_ptr<Promise>> e
   const bool needs_no_thread = task->overview.bytes.value == 0 || (is_quick && is_idle() && earlier.empty());
   if (!needs_no_thread && !channel_.is_atomic) return add(task, std::move(earlier));
   run(*task);
-  if (task->outcome->failure.error()) note_failure(task->outcome);
+  note_failure(task->outcome);
 }
 
 void OwnWork::add(const TaskPtr& task, std::vector<std::shared_ptr<Promise>> earlier, int64_t bytes) {
@@ -89,14 +87,18 @@ void OwnWork::run_first() {
     return entries_.front();
   };
   Entry& entry = first();
-  for (const std::shared_ptr<Promise>& promise : entry.earlier) is_kept(*promise, Wait::Yes);
+  entry.task->outcome->failure.attempt([&] {
+    for (const std::shared_ptr<Promise>& promise : entry.earlier) is_kept(*promise, Wait::Yes);
+  });
   std::vector<TaskPtr> tasks;
   Failure().attempt([&] { tasks = take_run(); });
   if (tasks.size() < 2 || !run_merged(tasks)) {
     for (const TaskPtr& task : tasks) run(*task);
   }
   if (!entry.has_run) run(*entry.task);
-  if (entry.task->outcome->failure.error()) note_failure(entry.task->outcome);
+  // An exchange may have begun meanwhile, and settled only the first bytes.
+  if (entry.task->flow == Write) channel_.has_written_own = true;
+  note_failure(entry.task->outcome);
   const std::lock_guard guard(mutex_);
   entries_.pop_front();
 }
@@ -106,6 +108,7 @@ bool OwnWork::run_merged(std::span<const TaskPtr> tasks) {
   std::vector<Access*> parts;
   Overview apart;
   for (const TaskPtr& task : tasks) {
+    if (task->outcome->failure.error()) return false;
     parts.push_back(&task->access);
     merge_into(apart, task->overview);
   }
@@ -137,36 +140,51 @@ void OwnWork::await_conflicts(Flow flow, Range range) {
 
 bool OwnWork::is_kept(Promise& promise, Wait wait) {
   if (promise.is_kept || !promise.handover) return true;
-  Handover::Sign sign = Handover::Sign::Writing;
-  Failure failure;
+  Handover::Sign sign;
+  for (Worker::Duration pause = thresholds::first_pause; (sign = promise.handover->look()).is_writing;
+       pause = std::min<Worker::Duration>(2 * pause, thresholds::longest_pause)) {
+    if (wait == Wait::No) return false;
+    std::this_thread::sleep_for(pause);
+  }
+  Failure failure = promise.handover->outcome->failure;
   failure.attempt([&] {
-    Worker::Duration pause = thresholds::first_pause;
-    for (; (sign = promise.handover->look()) == Handover::Sign::Writing && wait == Wait::Yes; pause *= 2)
-      std::this_thread::sleep_for(pause = std::min<Worker::Duration>(pause, thresholds::longest_pause));
-    if (sign == Handover::Sign::Failed)
-      fail(ErrorClass::Io, "a write in the background failed on another rank; sync or close tells the cause");
+    if (sign.failure) fail(*sign.failure, "a write in the background failed on another rank");
   });
-  if (sign == Handover::Sign::Writing && !failure.error()) return false;
-  channel_.storage.distrust_cache();
-  const std::lock_guard guard(mutex_);
-  if (promise.is_kept) return true;
-  promise.hearsay->failure = failure;
-  promise.is_kept = true;
+  note_kept(promise, failure);
   return true;
 }
 
-void OwnWork::note_failure(const std::shared_ptr<Outcome>& outcome) {
+void OwnWork::note_kept(Promise& promise, const Failure& failure) {
+  channel_.storage.distrust_cache();
   const std::lock_guard guard(mutex_);
-  std::erase_if(failed_, [&](const auto& earlier) { return earlier->is_reported || earlier == outcome; });
-  failed_.push_back(outcome);
+  if (failure.error()) note_locked(promise.hearsay, failure);
+  if (promise.is_kept) return;
+  promise.hearsay->failure = failure;
+  promise.is_kept = true;
 }
 
-Failure OwnWork::take_failure() {
+void OwnWork::note_failure(const std::shared_ptr<Outcome>& outcome) {
+  if (!outcome->failure.error()) return;
+  const std::lock_guard guard(mutex_);
+  note_locked(outcome, outcome->failure);
+}
+
+void OwnWork::note_locked(const std::shared_ptr<Outcome>& outcome, const Failure& failure) {
+  std::erase_if(failed_, [&](const Untold& earlier) {
+    return earlier.outcome == outcome || (earlier.outcome->is_reported && !earlier.outcome->fails_for_all);
+  });
+  failed_.push_back({outcome, failure});
+}
+
+Failure OwnWork::take_failure(Scope scope) {
   const std::lock_guard guard(mutex_);
   Failure first;
-  for (const std::shared_ptr<Outcome>& outcome : std::exchange(failed_, {})) {
-    if (!outcome->is_reported.exchange(true)) first.attempt([&] { outcome->failure.rethrow(); });
+  for (const Untold& untold : failed_) {
+    const bool is_new_here = !untold.outcome->is_reported.exchange(true);
+    const bool is_new_elsewhere = scope == Scope::Together && untold.outcome->fails_for_all.exchange(false);
+    if (is_new_here || is_new_elsewhere) first.attempt([&] { untold.failure.rethrow(); });
   }
+  std::erase_if(failed_, [](const Untold& untold) { return !untold.outcome->fails_for_all; });
   return first;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "operation/channel.hpp"
+#include "operation/operation.hpp"
 #include "task.hpp"
 
 namespace typeflat::detail {
@@ -23,12 +23,16 @@ class OwnWork {
   /// Waits for the tasks that an access of `range` could see or overtake.
   void await_conflicts(Flow flow, Range range);
 
-  /// Returns whether the other ranks' aggregators have ended, after one look or once they have.
+  /// Returns whether the other ranks' aggregators have ended, after one look or once they have. This rank's
+  /// own jobs for it must be done. Throws if the file cannot tell.
   bool is_kept(Promise& promise, Wait wait);
+  /// All aggregators have ended, with this `failure`.
+  void note_kept(Promise& promise, const Failure& failure);
 
-  /// For `take_failure`, unless the program hears of it before.
+  /// For `take_failure`, unless there is none or the program hears of it before.
   void note_failure(const std::shared_ptr<Outcome>& outcome);
-  Failure take_failure();
+  /// For a call that throws it on this rank, or on all.
+  Failure take_failure(Scope scope);
 
  private:
   struct Entry {
@@ -37,6 +41,12 @@ class OwnWork {
     bool has_run = false;
   };
 
+  struct Untold {
+    std::shared_ptr<Outcome> outcome;
+    Failure failure;
+  };
+
+  void note_locked(const std::shared_ptr<Outcome>& outcome, const Failure& failure);
   void run_first();
   /// The first entry's task, and those behind it that may be merged with it.
   std::vector<TaskPtr> take_run();
@@ -46,7 +56,7 @@ class OwnWork {
   std::mutex mutex_;
   std::deque<Entry> entries_;  ///< Each has a job, which removes it.
   std::chrono::steady_clock::time_point last_added_;
-  std::vector<std::shared_ptr<Outcome>> failed_;
+  std::vector<Untold> failed_;
   Worker worker_;
 };
 

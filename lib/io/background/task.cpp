@@ -34,15 +34,32 @@ void Task::await() {
   backlog.reset();
 }
 
-void Task::wait() {
-  await();
-  for (const std::shared_ptr<Outcome>& part : std::exchange(parts, {})) {
+Failure Task::conclude() {
+  Failure failure;
+  failure.attempt([&] { await(); });
+  if (failure.error()) return failure;
+  failure = outcome->failure;
+  for (const std::shared_ptr<Outcome>& part : parts) {
     add_counts(outcome->report, part->report);
-    outcome->failure.attempt([&] { part->failure.rethrow(); });
-    if (!fails_for_all) part->is_reported = true;
+    failure.attempt([&] { part->failure.rethrow(); });
   }
-  if (!fails_for_all) outcome->is_reported = true;
-  outcome->failure.rethrow();
+  if (promise) failure.attempt([&] { promise->hearsay->failure.rethrow(); });
+  if (!failure.error()) parts.clear();
+  return failure;
+}
+
+void Task::note_reported() {
+  // A wait that has itself failed has told nothing.
+  if (!backlog.expired()) return;
+  outcome->is_reported = true;
+  for (const std::shared_ptr<Outcome>& part : parts) part->is_reported = true;
+  if (promise) promise->hearsay->is_reported = true;
+}
+
+void Task::wait() {
+  const Failure failure = conclude();
+  if (failure.error()) note_reported();
+  failure.rethrow();
 }
 
 }  // namespace typeflat::detail

@@ -9,11 +9,12 @@ class Backlog;
 
 /// A collective write that some ranks may still be doing in the background.
 struct Promise {
-  Range hull;                         ///< Of all ranks' requests.
-  std::optional<Handover> handover;   ///< Unless each rank writes its own.
-  Worker::Ticket ticket = 0;          ///< Of this rank's last job for it.
-  std::atomic<bool> is_kept = false;  ///< Whether all aggregators are known to have ended.
-  /// What this rank has learnt of the others from their marks.
+  Range hull;                          ///< Of all ranks' requests.
+  std::optional<Handover> handover;    ///< Unless each rank writes its own.
+  Worker::Ticket ticket = 0;           ///< Of this rank's last job for it.
+  std::atomic<bool> is_given = false;  ///< Whether the call has returned, so that all marks are raised.
+  std::atomic<bool> is_kept = false;   ///< Whether all aggregators are known to have ended.
+  /// The failure of any of them, once it is kept.
   std::shared_ptr<Outcome> hearsay = std::make_shared<Outcome>();
 
   [[nodiscard]] bool overlaps(Range range) const {
@@ -37,7 +38,10 @@ struct Task {
   /// Whether it is done. A collective one may be done within this call.
   bool test();
   void await();
-  /// The same, and throws what went wrong.
+  /// The same, and returns what went wrong. Unless `note_reported` follows, a sync or close tells it too.
+  Failure conclude();
+  void note_reported();
+  /// All of these. It throws what went wrong.
   void wait();
 
   /// Ends it, and lets go of its buffers. An earlier failure stays.
@@ -52,8 +56,6 @@ struct Task {
   const Overview overview;  ///< Of this rank's request.
   Access access;            ///< Until it has been moved.
   std::optional<int64_t> widest_sieve;
-  /// Whether every rank must hear of a failure, and only this one has.
-  bool fails_for_all = false;
   bool is_prefetched = false;  ///< A split read that has begun with its aggregators' file calls alone.
   bool is_held = false;        ///< A write behind that waits for others to be merged with.
 

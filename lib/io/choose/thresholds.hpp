@@ -149,6 +149,11 @@ inline constexpr int64_t most_rounds_behind = 64;
 inline constexpr std::chrono::nanoseconds longest_pause_in_exchange = std::chrono::microseconds(200);
 /// Calls that are held back to be merged take at most one in this many parts of the budget.
 inline constexpr int64_t parts_of_budget_held = 4;
+/// About what it takes to remember one of them.
+inline constexpr int64_t record_of_held_call = 2 * kibi;
+/// Each collective write in the background is compared with the earlier ones, of which there are at most
+/// these.
+inline constexpr int64_t most_promises = 256;
 /// Less than this from each rank, or shorter runs with gaps, are worth merging with what may follow.
 inline constexpr int64_t least_unmerged = 256 * kibi;
 /// A merged request must have at most this part of the runs.
