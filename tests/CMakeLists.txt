@@ -67,6 +67,13 @@ function(add_mpi_test name ranks program)
   run_with_mpi(${name} ${ranks})
 endfunction()
 
+# Runs it with and without MPI_THREAD_MULTIPLE.
+function(add_background_test name ranks program)
+  add_mpi_test(${name} ${ranks} ${program} ${ARGN})
+  add_mpi_test(${name}.single ${ranks} ${program} ${ARGN})
+  set_property(TEST ${name}.single APPEND PROPERTY ENVIRONMENT TYPEFLAT_TEST_THREADS=single)
+endfunction()
+
 set_source_files_properties(support/mpi_main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_library(mpi_test_support STATIC support/data_call.cpp support/host_types.cpp support/mpi_main.cpp)
 target_link_libraries(mpi_test_support PUBLIC test_support typeflat::typeflat)
@@ -193,6 +200,7 @@ add_test(NAME pmpi.leftovers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/pmpi/leftovers 
 run_with_mpi(pmpi.leftovers 2)
 add_subdirectory(exchange)
 add_subdirectory(io/layers)
+add_subdirectory(io/background)
 add_subdirectory(pmpi)
 
 # The cases in which threads share the library's state, for ThreadSanitizer.
@@ -200,6 +208,7 @@ if(CMAKE_CXX_FLAGS_RELEASE MATCHES "sanitize=thread")
   foreach(program mpi_tests exchange_tests io_layer_tests pmpi_tests)
     add_mpi_test(threads.${program} 2 ${program} "[threads]")
   endforeach()
+  add_background_test(threads.io_background_tests 2 io_background_tests "[threads]")
 endif()
 
 if(host_is_open_mpi)

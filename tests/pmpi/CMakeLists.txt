@@ -1,4 +1,5 @@
-add_executable(pmpi_tests hard_files_test.cpp model_test.cpp packing_test.cpp semantics_test.cpp server_test.cpp)
+add_executable(pmpi_tests hard_files_test.cpp model_test.cpp packing_test.cpp requests_test.cpp
+  semantics_test.cpp server_test.cpp)
 target_link_libraries(pmpi_tests PRIVATE mpi_test_support typeflat::pmpi)
 add_mpi_test(pmpi.1 1 pmpi_tests "~[2]~[.]")
 add_mpi_test(pmpi.2 2 pmpi_tests "~[1]~[.]")
@@ -7,6 +8,8 @@ set_property(TEST pmpi.compiled APPEND PROPERTY ENVIRONMENT TYPEFLAT_COMPILE=alw
 foreach(ranks 3 4)
   add_mpi_test(pmpi.${ranks} ${ranks} pmpi_tests "~[1]~[2]~[.]")
 endforeach()
+add_mpi_test(pmpi.requests.single 2 pmpi_tests "[requests]")
+set_property(TEST pmpi.requests.single APPEND PROPERTY ENVIRONMENT TYPEFLAT_TEST_THREADS=single)
 add_mpi_test(pmpi.stress 2 pmpi_tests "[stress]")
 add_mpi_test(pmpi.full_disk 2 pmpi_tests "[mount]")
 

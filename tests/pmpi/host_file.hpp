@@ -4,6 +4,7 @@
 #include "host_types.hpp"
 #include "info.hpp"
 #include "sample.hpp"
+#include "turns.hpp"
 
 // These tests call only MPI, and are linked with the drop-in.
 namespace typeflat::test {
@@ -63,19 +64,6 @@ inline int count_in(const MPI_Status& status, MPI_Datatype type = MPI_INT) {
 
 inline MPI_Datatype spaced_ints(HostTypes& host, MPI_Aint spacing) {
   return HostTypes::committed(host.make(MPI_Type_create_resized, MPI_INT, 0, 4 * spacing));
-}
-
-/// Runs `action` on one rank, while the others wait in MPI_Recv.
-template <class Action>
-void only_on(int rank, Action action) {
-  if (world_rank() != rank) {
-    MPI_Recv(nullptr, 0, MPI_BYTE, rank, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-    return;
-  }
-  action();
-  for (int other = 0; other < world_size(); ++other) {
-    if (other != rank) MPI_Send(nullptr, 0, MPI_BYTE, other, 0, MPI_COMM_WORLD);
-  }
 }
 
 }  // namespace typeflat::test

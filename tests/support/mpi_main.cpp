@@ -2,7 +2,9 @@
 
 int main(int argc, char** argv) {
   int provided = 0;
-  MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &provided);
+  const char* const threads = std::getenv("TYPEFLAT_TEST_THREADS");
+  const bool is_single = threads != nullptr && std::string_view(threads) == "single";
+  MPI_Init_thread(&argc, &argv, is_single ? MPI_THREAD_SINGLE : MPI_THREAD_MULTIPLE, &provided);
   // A rank that went on after a failure would be out of step with the others, and hang.
   std::string stop_at_failure = "--abort";
   std::vector<char*> arguments(argv, argv + argc);

@@ -1,8 +1,10 @@
 # Tests that see the private headers of lib/io.
+add_library(recorder STATIC recorder.cpp)
+target_include_directories(recorder PUBLIC . $<TARGET_PROPERTY:typeflat_io,INTERFACE_INCLUDE_DIRECTORIES>)
+target_link_libraries(recorder PUBLIC mpi_test_support typeflat_internals)
 add_executable(io_layer_tests choose_test.cpp faults_test.cpp file_calls_test.cpp lock_counter_test.cpp
-  locks_test.cpp memory_test.cpp recorder.cpp request_test.cpp)
-target_include_directories(io_layer_tests PRIVATE $<TARGET_PROPERTY:typeflat_io,INTERFACE_INCLUDE_DIRECTORIES>)
-target_link_libraries(io_layer_tests PRIVATE mpi_test_support typeflat_internals)
+  locks_test.cpp memory_test.cpp request_test.cpp)
+target_link_libraries(io_layer_tests PRIVATE recorder)
 
 add_mpi_test(io.choose 1 io_layer_tests "[choose]")
 add_mpi_test(io.requests 1 io_layer_tests "[requests]")

@@ -59,10 +59,14 @@ class RecordingDriver final : public Driver {
   }
 
  private:
-  Outcome note(FileCall call) {
+  Outcome decide(FileCall call) {
+    if (recorder_.decide_on_any_thread) return recorder_.decide_on_any_thread(call);
     if (std::this_thread::get_id() != opener_) return Outcome::Whole;
     recorder_.calls.push_back(call);
-    const Outcome outcome = recorder_.decide();
+    return recorder_.decide();
+  }
+  Outcome note(FileCall call) {
+    const Outcome outcome = decide(call);
     if (outcome == Outcome::Failure) throw Error(ErrorClass::NoSpace, injected_cause);
     return outcome;
   }

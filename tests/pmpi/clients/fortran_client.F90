@@ -1,4 +1,4 @@
-! Writes through one of MPI's Fortran bindings, under a view set in Fortran and then under one set in C.
+! Writes through one of MPI's Fortran bindings, under a view set in Fortran and then, without blocking, under one set in C.
 program fortran_client
 #if BINDING == 3
   use mpi_f08
@@ -23,7 +23,10 @@ program fortran_client
   end interface
   HANDLE(MPI_File) :: file
   HANDLE(MPI_Datatype) :: in_turn
-  integer :: rank, ierror, i, values(100), found(400)
+  HANDLE(MPI_Request) :: requests(2)
+  integer :: rank, ierror, i, found(400)
+  integer, volatile :: values(100)
+  logical :: is_done
 
   call MPI_Init(ierror)
   call MPI_Comm_rank(MPI_COMM_WORLD, rank, ierror)
@@ -35,7 +38,15 @@ program fortran_client
   call MPI_File_write_all(file, values, 100, MPI_INTEGER, MPI_STATUS_IGNORE, ierror)
   call set_view_in_c(AS_INTEGER(file), rank)
   values = values + 200
-  call MPI_File_write_all(file, values, 100, MPI_INTEGER, MPI_STATUS_IGNORE, ierror)
+  call MPI_File_iwrite_all(file, values, 50, MPI_INTEGER, requests(1), ierror)
+  call MPI_Ibarrier(MPI_COMM_WORLD, requests(2), ierror)
+  call MPI_Waitall(2, requests, MPI_STATUSES_IGNORE, ierror)
+  values = values + 100
+  call MPI_File_iwrite_all(file, values, 50, MPI_INTEGER, requests(1), ierror)
+  is_done = .false.
+  do while (.not. is_done)
+    call MPI_Test(requests(1), is_done, MPI_STATUS_IGNORE, ierror)
+  end do
   call MPI_File_sync(file, ierror)
   call MPI_File_set_view(file, 0_MPI_OFFSET_KIND, MPI_INTEGER, MPI_INTEGER, 'native', MPI_INFO_NULL, ierror)
   call MPI_File_read_all(file, found, 400, MPI_INTEGER, MPI_STATUS_IGNORE, ierror)
