@@ -1,3 +1,4 @@
+#include "dying_server.hpp"
 #include "starting.hpp"
 
 namespace typeflat::test {
@@ -102,6 +103,27 @@ TEST_CASE("a rank that cannot tell whether its write is done does not read") {
   file.is_failing = true;
   CHECK(meets_failure([&] { move_bytes(*file, Read, Scope::Alone, 0, data); }) == FailingFile::is_victim());
   meets_failure([&] { file->close(); });
+}
+
+TEST_CASE("writes behind that a dead server never got are an error by close", "[.server]") {
+  const ScratchFile scratch;
+  File file(MPI_COMM_WORLD, scratch.path(), MPI_MODE_WRONLY);
+  const Bytes data = exchanged.own();
+  bool has_failed = false;
+  const auto succeeds = [&](const std::function<void()>& action) {
+    try {
+      action();
+    } catch (const Error&) {
+      has_failed = true;
+    }
+    return !has_failed;
+  };
+  const auto write = [&] {
+    file.write_behind({{data.data(), std::ssize(data), MPI_BYTE, exchanged.request(), exchanged.first()}});
+  };
+  kill_server_during([&] { return succeeds(write); });
+  succeeds(write);
+  CHECK(!succeeds([&] { file.close(); }));
 }
 
 }  // namespace

@@ -57,7 +57,7 @@ class ModelFile {
       : common_(common),
         own_(own),
         quirks_(quirks),
-        is_large_(common.one_in(5)),
+        is_large_(common.one_in(8)),
         model_(common.bytes(is_large_ ? 400 * kibi * world_size() : common.between(0, 40 * kibi))) {}
 
   void step() {
