@@ -154,7 +154,7 @@ Choice choose_route(Flow flow, const Overview& overview, const Settings& setting
   const double direct = thresholds::most_of_direct * direct_cost(flow, overview, settings);
   // Local reads run side by side, so a wait is lost on every rank.
   const double waiters = flow == Read && settings.is_local ? ranks : 1;
-  if (is_small) {
+  if (is_small && ranks <= thresholds::most_ranks_gathered) {
     const double gather =
         merged_cost(flow, overview, 1, settings) + moving + (2 * (ranks - 1) * network.message);
     if (gather * waiters < direct) return {Route::Gather, "small pieces, gathered by one rank"};

@@ -95,6 +95,8 @@ inline constexpr int steps_of_two_phase = 6;
 inline constexpr double most_of_direct = 0.9;
 /// The most data that one rank collects by itself, without a plan.
 inline constexpr int64_t most_gathered = 256 * kibi;
+/// It takes a message from each rank in turn, where an exchange takes one from each node.
+inline constexpr int most_ranks_gathered = 512;
 /// Beyond this many requests for each byte, an aggregator would only pass on the same data again.
 inline constexpr int64_t most_copies_exchanged = 2;
 
@@ -117,6 +119,8 @@ inline constexpr int64_t most_entries_told_whole = 64;
 /// What a courier has its node copy at once, besides `largest_message`.
 inline constexpr int64_t items_in_batch = 4096;
 inline constexpr int64_t messages_in_batch = 256;
+/// One batch travels while the next is copied.
+inline constexpr int64_t batches_of_courier = 2;
 /// Between scattered memory and a scattered place in shared memory. It stays in a core's first cache.
 inline constexpr int64_t client_staging = 16 * kibi;
 /// One rank's request rewrites old data this much at a time, or a stripe. That stays in a core's cache, and

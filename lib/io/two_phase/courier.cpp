@@ -6,7 +6,7 @@ Courier::Courier(Party& party)
     : party_(party),
       parcels_(party.schedule, streams_of(party.schedule, party.plan->duties.carried)),
       most_items_(std::max(parcels_.most_parts(), thresholds::items_in_batch)) {
-  constexpr int64_t count = 2;
+  constexpr int64_t count = thresholds::batches_of_courier;
   const int64_t items = Orders::room_for(most_items_);
   const int64_t size = party.schedule.message_size();
   room_ = Room::take(count * (items + size), party.has_guests(party.plan->duties.carried));
@@ -32,6 +32,8 @@ bool Courier::progress() {
 
 void Courier::start(Batch& batch) {
   batch.parcels.clear();
+  batch.arrived = 0;
+  batch.end_of_file = INT64_MAX;
   int64_t offset = batch.offset;
   const auto fits = [&] {
     const bool has_space = offset + parcels_.size() <= batch.offset + party_.schedule.message_size();
@@ -55,8 +57,8 @@ bool Courier::go_on(Batch& batch) {
     if (!batch.orders.are_answered()) return false;
     post(batch, batch.orders.are_filled());
   } else {
-    if (!batch.messages.are_done()) return false;
-    batch.orders.send(false, receive_short_ones(batch));
+    if (!have_parcels_come(batch)) return false;
+    batch.orders.send(false, batch.end_of_file);
   }
   return true;
 }
@@ -74,11 +76,12 @@ void Courier::post(Batch& batch, bool is_whole) {
   }
 }
 
-int64_t Courier::receive_short_ones(Batch& batch) {
-  int64_t end_of_file = INT64_MAX;
-  for (std::size_t i = 0; i < batch.parcels.size(); ++i) {
-    if (!batch.messages.is_empty(i)) continue;
-    const Parcel& parcel = batch.parcels[i];
+// A batch may span rounds, and an aggregator starts its next only once a short parcel has been fetched.
+bool Courier::have_parcels_come(Batch& batch) {
+  for (; batch.arrived < batch.parcels.size(); ++batch.arrived) {
+    if (!batch.messages.is_done(batch.arrived)) return false;
+    if (!batch.messages.is_empty(batch.arrived)) continue;
+    const Parcel& parcel = batch.parcels[batch.arrived];
     const auto receive = [&](void* data, int64_t size) {
       check(MPI_Recv(data, static_cast<int>(size), MPI_BYTE, parcel.aggregator, ShortTag,
                      party_.group().comm(), MPI_STATUS_IGNORE),
@@ -87,9 +90,9 @@ int64_t Courier::receive_short_ones(Batch& batch) {
     int64_t end = 0;
     receive(&end, sizeof(end));
     receive(parcel.data, parcel.size);
-    end_of_file = std::min(end_of_file, end);
+    batch.end_of_file = std::min(batch.end_of_file, end);
   }
-  return end_of_file;
+  return true;
 }
 
 }  // namespace typeflat::detail

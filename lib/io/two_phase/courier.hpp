@@ -26,14 +26,16 @@ class Courier {
     int64_t offset;  ///< In the room.
     std::vector<Parcel> parcels{};
     Messages messages{};
+    std::size_t arrived = 0;  ///< The parcels of a read that have.
+    int64_t end_of_file = INT64_MAX;
   };
 
   void start(Batch& batch);
   /// Returns whether the batch has gone on from copying to travelling, or the reverse.
   bool go_on(Batch& batch);
   void post(Batch& batch, bool is_whole);
-  /// Fetches the parcels that the file ends in, and returns where it does.
-  int64_t receive_short_ones(Batch& batch);
+  /// Fetches those that the file ends in, and notes where it does.
+  bool have_parcels_come(Batch& batch);
 
   Party& party_;
   Parcels parcels_;

@@ -56,6 +56,13 @@ class Messages {
     return are_done_ != 0;
   }
 
+  /// Looks at one alone. Once that is done, it must not be looked at again.
+  [[nodiscard]] bool is_done(std::size_t index) {
+    int has_ended = 0;
+    check(MPI_Test(&requests_[index], &has_ended, &statuses_[index]), "MPI_Test");
+    return has_ended != 0;
+  }
+
   [[nodiscard]] std::size_t size() const { return requests_.size(); }
   /// Of a receive that is done.
   [[nodiscard]] bool is_empty(std::size_t index) const {
