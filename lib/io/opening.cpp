@@ -57,6 +57,7 @@ struct Findings {
 struct Opening {
   Alike amode;
   Alike hints;
+  Alike path;
   Findings findings;
   Highest first_position{0};
   CounterPlace counter;
@@ -64,10 +65,17 @@ struct Opening {
   All all_have_threads;
   All want_sums{OpenFile::wants_sums};
   auto fields() {
-    return std::tie(amode, hints, findings, first_position, counter, has_threads, all_have_threads,
+    return std::tie(amode, hints, path, findings, first_position, counter, has_threads, all_have_threads,
                     want_sums);
   }
 };
+
+std::string absolute_name(const std::string& path) {
+  const std::string name = posix_name(path).value_or(path);
+  std::error_code error;
+  const std::string absolute = std::filesystem::absolute(name, error);
+  return error ? name : absolute;
+}
 
 bool may_be_striped(const std::string& name) {
   const std::filesystem::path folder = std::filesystem::path(name).parent_path();
@@ -112,6 +120,7 @@ OpenFile::OpenFile(MPI_Comm comm, const std::string& path, int amode, MPI_Info i
   // The first rank creates the file, so that MPI_MODE_EXCL and striping hints apply once.
   const bool takes_turns = has_mode(MPI_MODE_CREATE);
   Opening opening;
+  std::string name;
   Failure failure;
   failure.attempt([&] {
     require_legal(amode);
@@ -119,6 +128,8 @@ OpenFile::OpenFile(MPI_Comm comm, const std::string& path, int amode, MPI_Info i
     opening.has_threads.value = opening.all_have_threads.value = has_concurrent_threads();
     opening.amode = Alike(amode);
     opening.hints = hints_.fingerprint();
+    if (may_be_lazy) name = absolute_name(path);
+    opening.path = Alike(static_cast<int64_t>(std::hash<std::string>()(name)));
     if (group_.is_root() || (opens_now && !takes_turns)) opening.findings = open_own();
     if (!group_.is_root()) return;
     if (has_mode(MPI_MODE_APPEND)) opening.first_position.value = channel_->storage.size();
@@ -134,11 +145,12 @@ OpenFile::OpenFile(MPI_Comm comm, const std::string& path, int amode, MPI_Info i
       });
       opening.findings = group_.agree(failure, opening.findings);
     }
-    has_lazy_ranks_ = may_be_lazy && opening.findings.can_refer.value;
+    // Hosts let ranks that give different names each have their own file.
+    has_lazy_ranks_ = may_be_lazy && opening.findings.can_refer.value && !opening.path.differs();
     if (has_lazy_ranks_) {
       Referral referral = opens_now ? channel_->storage.driver().referral() : Referral();
       share_in_node(group_, topology, std::as_writable_bytes(std::span(&referral, 1)));
-      if (!opens_now) use(open_lazily(referral, posix_name(path).value_or(path), amode & accesses), wrap);
+      if (!opens_now) use(open_lazily(referral, name, amode & accesses), wrap);
     } else if (may_be_lazy) {
       group_.together([&] {
         if (!opens_now) open_own();

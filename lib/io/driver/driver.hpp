@@ -91,7 +91,7 @@ std::unique_ptr<Driver> open_descriptor(const std::string& path, int amode, bool
 
 /// Opens the file that `referral` is for, as `path` if that rank has closed it.
 std::unique_ptr<Driver> open_referred(const Referral& referral, const std::string& path, int amode);
-/// The same, once a call needs it.
+/// The same, once a call needs it. By then, the working directory may be another.
 std::unique_ptr<Driver> open_lazily(const Referral& referral, const std::string& path, int amode);
 
 /// Opens through the host MPI, on this rank alone.

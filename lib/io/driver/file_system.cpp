@@ -144,14 +144,19 @@ void take_lustre_layout(FileSystem& system, std::span<const std::byte> layout) {
   constexpr std::size_t entry_count = 14;
   constexpr std::size_t first_entry = 32;
   constexpr std::size_t entry_size = 48;
+  constexpr std::size_t flags_in_entry = 4;
+  constexpr std::uint32_t extension_or_parity = 0x40 | 0x80;  // Such components hold none of the file's data.
   constexpr std::size_t offset_in_entry = 24;
   constexpr std::size_t stripe_size = 24;
   constexpr std::size_t stripe_count = 28;
   constexpr std::uint16_t most_targets = 2000;  // Higher counts stand for "all".
   std::size_t start = 0;
-  const std::size_t entries = number_at<std::uint16_t>(layout, entry_count);
-  if (number_at<std::uint32_t>(layout, 0) == composite && entries > 0)
-    start = number_at<std::uint32_t>(layout, first_entry + ((entries - 1) * entry_size) + offset_in_entry);
+  const bool is_composite = number_at<std::uint32_t>(layout, 0) == composite;
+  const std::size_t entries = is_composite ? number_at<std::uint16_t>(layout, entry_count) : 0;
+  for (std::size_t entry = first_entry; entry < first_entry + (entries * entry_size); entry += entry_size) {
+    if ((number_at<std::uint32_t>(layout, entry + flags_in_entry) & extension_or_parity) == 0)
+      start = number_at<std::uint32_t>(layout, entry + offset_in_entry);
+  }
   const auto stripe = number_at<std::uint32_t>(layout, start + stripe_size);
   if (std::ranges::count(plain, number_at<std::uint32_t>(layout, start)) == 0 || stripe == 0) return;
   const auto targets = number_at<std::uint16_t>(layout, start + stripe_count);

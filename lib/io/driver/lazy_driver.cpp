@@ -1,5 +1,4 @@
 #include <atomic>
-#include <filesystem>
 #include <mutex>
 
 #include "driver.hpp"
@@ -63,7 +62,7 @@ class LazyDriver final : public Driver {
 }  // namespace
 
 std::unique_ptr<Driver> open_lazily(const Referral& referral, const std::string& path, int amode) {
-  return std::make_unique<LazyDriver>(referral, std::filesystem::absolute(path), amode);
+  return std::make_unique<LazyDriver>(referral, path, amode);
 }
 
 }  // namespace typeflat::detail
