@@ -47,8 +47,10 @@ class Schedule {
 
   [[nodiscard]] int64_t round_size() const { return piece_size_ * pieces_in_round_; }
   [[nodiscard]] int64_t most_pieces_in_round() const;
-  /// What an aggregator's buffers may take.
-  [[nodiscard]] int64_t budget() const { return budget_; }
+  /// For how many rounds of so many `bytes` an aggregator has buffers, beside its `window`.
+  [[nodiscard]] int64_t rounds_at_once(int64_t bytes, int64_t window) const {
+    return (2 * bytes) + window <= budget_ ? 2 : 1;
+  }
   /// A node's data for one round of one domain travels in messages of this size, and a last one.
   [[nodiscard]] int64_t message_size() const { return message_size_; }
 

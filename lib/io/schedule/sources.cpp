@@ -117,7 +117,8 @@ std::vector<Notice> notices_of(const Schedule& schedule, int node, const Placed&
     if (!is_told_whole) {
       if (const Placed part = part_in(schedule, domain, all); part.node)
         notices.push_back({server, domain, part.shifted(-schedule.lower())});
-    } else if (std::ranges::count(notices, server, &Notice::rank) == 0 && reaches(schedule, domain, all)) {
+    } else if (std::ranges::count(notices, server, &Notice::rank) == 0) {
+      // Its servers find out which domains it touches, once for the node.
       notices.push_back({server, Notice::every_domain, request.shifted(-schedule.lower())});
     }
   }
@@ -129,6 +130,15 @@ Duties Duties::of(const Schedule& schedule, Schedule::Place server, std::span<co
   DutyList list(schedule, server);
   for (const Notice& notice : notices) list.add(notice);
   return list.finish();
+}
+
+std::vector<Notice> Duties::notices_for_aggregators(const Schedule& schedule, int node) const {
+  std::vector<Notice> notices;
+  notices.reserve(carried.size());
+  for (const Source& source : carried)
+    notices.push_back(
+        {schedule.aggregator_of(source.domain).rank, node, {source.offset, source.pattern->node()}});
+  return notices;
 }
 
 std::vector<Stream> streams_of(const Schedule& schedule, std::span<const Source> sources) {

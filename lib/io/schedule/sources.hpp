@@ -44,6 +44,8 @@ struct Duties {
 
   /// From the notices that the rank at `server` got, by sender.
   static Duties of(const Schedule& schedule, Schedule::Place server, std::span<const Notice> notices);
+  /// Of what is carried. An aggregator knows its domain, so each names the courier's `node` instead.
+  [[nodiscard]] std::vector<Notice> notices_for_aggregators(const Schedule& schedule, int node) const;
 };
 
 std::vector<Stream> streams_of(const Schedule& schedule, std::span<const Source> sources);

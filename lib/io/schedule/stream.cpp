@@ -23,6 +23,20 @@ int64_t next_round(std::span<const Stream> streams) {
   return streams.empty() ? no_round : std::ranges::min_element(streams, {}, &Stream::round)->round();
 }
 
+Workload Workload::of(std::vector<Stream> streams) {
+  Workload most;
+  for (int64_t round = 0; (round = next_round(streams)) != no_round; ++most.rounds) {
+    int64_t bytes = 0;
+    int64_t portions = 0;
+    for (Stream& stream : streams) {
+      for (; stream.round() == round; ++portions) bytes += stream.take().size();
+    }
+    most.bytes = std::max(most.bytes, bytes);
+    most.portions = std::max(most.portions, portions);
+  }
+  return most;
+}
+
 Parcels::Parcels(const Schedule& schedule, std::vector<Stream> streams)
     : streams_(std::move(streams)), message_size_(schedule.message_size()), round_(next_round(streams_)) {
   int64_t most_in_domain = 0;

@@ -30,6 +30,15 @@ class Stream {
 
 int64_t next_round(std::span<const Stream> streams);
 
+/// An aggregator's rounds, and the most that one of them has.
+struct Workload {
+  int64_t rounds = 0;
+  int64_t bytes = 1;
+  int64_t portions = 1;  ///< Each is what one stream has in one piece.
+
+  static Workload of(std::vector<Stream> streams);
+};
+
 /// Cuts a node's data for other nodes into messages, round by round.
 class Parcels {
  public:

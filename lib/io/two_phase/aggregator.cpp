@@ -24,7 +24,7 @@ Aggregator::Aggregator(Party& party, const Manners& manners, bool shares_windows
       round_(next_round(streams_)),
       reader_(party.channel, party.report, party.prefetch) {
   const Schedule& schedule = party.schedule;
-  Sizes sizes = measure();
+  Workload sizes = Workload::of(streams_);
   if (shares_windows)
     sizes.bytes = std::min(schedule.round_size(), schedule.section_of(streams_[0].domain()).size());
   fits_ = sizes.bytes <=
@@ -50,23 +50,9 @@ Aggregator::Aggregator(Party& party, const Manners& manners, bool shares_windows
   room_size_ = count * slot_size;
 }
 
-Aggregator::Sizes Aggregator::measure() const {
-  Sizes most{.rounds = 0, .bytes = 1, .portions = 1};
-  std::vector<Stream> streams = streams_;
-  for (int64_t round = 0; (round = next_round(streams)) != no_round; ++most.rounds) {
-    Sizes sizes;
-    for (Stream& stream : streams) {
-      for (; stream.round() == round; ++sizes.portions) sizes.bytes += stream.take().size();
-    }
-    most.bytes = std::max(most.bytes, sizes.bytes);
-    most.portions = std::max(most.portions, sizes.portions);
-  }
-  return most;
-}
-
-int64_t Aggregator::count_slots(const Sizes& sizes, int64_t slot_size) const {
+int64_t Aggregator::count_slots(const Workload& sizes, int64_t slot_size) const {
   const int64_t window = shares_windows_ ? 0 : party_.channel.settings.window;
-  int64_t count = (2 * sizes.bytes) + window <= party_.schedule.budget() ? 2 : 1;
+  int64_t count = party_.schedule.rounds_at_once(sizes.bytes, window);
   if (handover_ != nullptr)
     count = std::max(count, std::min(handover_->budget / slot_size, thresholds::most_rounds_behind));
   return std::clamp<int64_t>(sizes.rounds, 1, count);

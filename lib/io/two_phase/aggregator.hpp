@@ -51,14 +51,8 @@ class Aggregator {
 
     void write(std::span<const Portion> portions);
   };
-  struct Sizes {
-    int64_t rounds = 0;
-    int64_t bytes = 0;
-    int64_t portions = 0;
-  };
 
-  [[nodiscard]] Sizes measure() const;
-  [[nodiscard]] int64_t count_slots(const Sizes& sizes, int64_t slot_size) const;
+  [[nodiscard]] int64_t count_slots(const Workload& sizes, int64_t slot_size) const;
   /// Takes the next round's portions, by source.
   void lay_out(Slot& slot);
   /// Calls `visit(courier, data, size)` for each message from or to another node.

@@ -2,7 +2,6 @@
 
 #include <climits>
 
-#include "letters.hpp"
 #include "operation/channel.hpp"
 #include "schedule/node_order.hpp"
 #include "stopwatch.hpp"
@@ -11,28 +10,18 @@
 namespace typeflat::detail {
 namespace {
 
-/// Puts all `notices` for one rank in one letter, and returns those that come, by sender.
+/// Sends `notices`, and returns those that come, by sender.
 std::vector<Notice> swap_notices(const Group& group, int tag, std::vector<Notice> notices, IoReport& report,
                                  Failure& failure) {
   std::vector<Notice> received;
   std::vector<Letter> outgoing;
   failure.attempt([&] {
-    WireWriter writer;
-    for (auto notice = notices.begin(); notice != notices.end(); ++notice) {
-      if (notice->rank == group.rank()) {
-        received.push_back(std::move(*notice));
-        continue;
-      }
-      writer.put_signed(notice->domain);
-      writer.put_pattern(std::exchange(notice->pattern, {}), Typing::Bytes);
-      if (notice + 1 != notices.end() && notice[1].rank == notice->rank) continue;
-      Letter letter{notice->rank, writer.take()};
-      if (letter.bytes.size() > INT_MAX)
-        fail(ErrorClass::Count, "a list of runs is too long for one aggregator");
-      ++report.metadata_messages;
-      report.metadata_bytes += std::ssize(letter.bytes);
-      outgoing.push_back(std::move(letter));
-    }
+    const auto is_own = [&](const Notice& notice) { return notice.rank == group.rank(); };
+    std::ranges::copy_if(notices, std::back_inserter(received), is_own);
+    std::erase_if(notices, is_own);
+    outgoing = letters_of(std::move(notices));
+    report.metadata_messages += std::ssize(outgoing);
+    for (const Letter& letter : outgoing) report.metadata_bytes += std::ssize(letter.bytes);
   });
   std::vector<Letter> incoming;
   {
@@ -49,15 +38,10 @@ std::vector<Notice> swap_notices(const Group& group, int tag, std::vector<Notice
   return received;
 }
 
-/// An aggregator knows its domain, so a courier's notice names its node instead.
 void tell_aggregators(Duties& duties, const Group& group, const Schedule& schedule, int node,
                       IoReport& report, Failure& failure) {
   std::vector<Notice> notices;
-  failure.attempt([&] {
-    for (const Source& source : duties.carried)
-      notices.push_back(
-          {schedule.aggregator_of(source.domain).rank, node, {source.offset, source.pattern->node()}});
-  });
+  failure.attempt([&] { notices = duties.notices_for_aggregators(schedule, node); });
   const IoReport before = report;
   notices = swap_notices(group, CourierTag, std::move(notices), report, failure);
   report.messages_between_nodes += report.metadata_messages - before.metadata_messages;
@@ -77,6 +61,19 @@ void tell_aggregators(Duties& duties, const Group& group, const Schedule& schedu
 }
 
 }  // namespace
+
+std::vector<Letter> letters_of(std::vector<Notice> notices) {
+  std::vector<Letter> letters;
+  WireWriter writer;
+  for (auto notice = notices.begin(); notice != notices.end(); ++notice) {
+    writer.put_signed(notice->domain);
+    writer.put_pattern(std::exchange(notice->pattern, {}), Typing::Bytes);
+    if (notice + 1 != notices.end() && notice[1].rank == notice->rank) continue;
+    if (letters.emplace_back(Letter{notice->rank, writer.take()}).bytes.size() > INT_MAX)
+      fail(ErrorClass::Count, "a list of runs is too long for one aggregator");
+  }
+  return letters;
+}
 
 std::optional<Alike> ExchangePlan::distance_to(const Stretch& other) const {
   if (other.size() != request.size()) return std::nullopt;

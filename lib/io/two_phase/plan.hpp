@@ -1,6 +1,6 @@
 #pragma once
 
-#include "group.hpp"
+#include "letters.hpp"
 #include "schedule/sources.hpp"
 #include "typeflat/io_report.hpp"
 
@@ -17,6 +17,9 @@ struct ExchangePlan {
   /// How far `other` lies beyond the request. Nothing if the plan does not serve it.
   [[nodiscard]] std::optional<Alike> distance_to(const Stretch& other) const;
 };
+
+/// One letter for all the notices to a rank, which must follow each other.
+std::vector<Letter> letters_of(std::vector<Notice> notices);
 
 /// Collective: the nodes in the order in which they get their domains.
 std::vector<int> order_nodes(const Group& group, const Topology& topology, const Overview& overview,
