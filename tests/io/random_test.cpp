@@ -18,7 +18,7 @@ Numbers affordable_seeds(int64_t count) {
   if (std::cmp_greater(world_size(), std::thread::hardware_concurrency()))
     count = std::max<int64_t>(count / 30, 2);
 #endif
-  return seeds(is_on_cluster() ? count / 12 : count);
+  return seeds(is_on_cluster() ? std::max(count / 3 / world_size(), int64_t{2}) : count);
 }
 
 /// Forces each path in turn: the seed's digits choose.

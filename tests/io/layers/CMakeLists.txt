@@ -1,10 +1,14 @@
 # Tests that see the private headers of lib/io.
+set(scale ${PROJECT_SOURCE_DIR}/bench/scale)
 add_executable(io_layer_tests choose_test.cpp faults_test.cpp file_calls_test.cpp lock_counter_test.cpp
-  locks_test.cpp memory_test.cpp recorder.cpp request_test.cpp)
-target_include_directories(io_layer_tests PRIVATE $<TARGET_PROPERTY:typeflat_io,INTERFACE_INCLUDE_DIRECTORIES>)
+  locks_test.cpp memory_test.cpp recorder.cpp request_test.cpp
+  lustre_test.cpp nodes_test.cpp pretended_nodes.cpp schedule_test.cpp simulation_test.cpp topology_test.cpp
+  ${scale}/ledger.cpp ${scale}/requests.cpp ${scale}/romio.cpp ${scale}/two_levels.cpp)
+target_include_directories(io_layer_tests PRIVATE ${scale} $<TARGET_PROPERTY:typeflat_io,INTERFACE_INCLUDE_DIRECTORIES>)
 target_link_libraries(io_layer_tests PRIVATE mpi_test_support typeflat_internals)
 
 add_mpi_test(io.choose 1 io_layer_tests "[choose]")
+add_mpi_test(io.schedule 1 io_layer_tests "[schedule]")
 add_mpi_test(io.requests 1 io_layer_tests "[requests]")
 foreach(tag faults file_calls locks)
   add_mpi_test(io.${tag} 2 io_layer_tests "[${tag}]")
@@ -18,4 +22,6 @@ add_mpi_test(io.lock_counter 3 io_layer_tests "[lock_counter]")
 # MPICH spins while it waits, which is slow with more ranks than cores.
 if(host_is_open_mpi)
   add_mpi_test(io.faults.3 3 io_layer_tests "[faults]")
+  add_mpi_test(io.nodes 7 io_layer_tests "[nodes]")
 endif()
+add_mpi_test(io.no_shared_memory 3 io_layer_tests "[no_shared_memory]")

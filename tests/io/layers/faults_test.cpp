@@ -21,6 +21,7 @@ struct Way {
   Route route;
   Method method;
   bool has_gaps = true;
+  int ranks_per_node = 0;
 };
 
 /// A job of one collective call, a sync and a close, which hints force one way.
@@ -36,6 +37,7 @@ class FaultyJob {
     way_.quirks.reads_romio_hints = true;
     const char* const sieves = way.method == Method::Sieve ? "enable" : "disable";
     for (const char* key : {"romio_ds_read", "romio_ds_write", "typeflat_exclusive"}) info_.set(key, sieves);
+    info_.set("typeflat_ranks_per_node", std::to_string(way.ranks_per_node));
     if (way.route != Route::Gather) {
       info_.set("typeflat_exchange", way.route == Route::Direct ? "disable" : "enable");
       info_.set("cb_buffer_size", std::to_string(runs_ * stride_ / 4));
@@ -199,6 +201,15 @@ TEST_CASE("trouble in any file call is reported, and changes nothing outside the
         job.sweep(victim, trouble);
     }
   }
+}
+
+TEST_CASE("trouble on one of several nodes reaches them all", "[faults]") {
+  const Flow flow = GENERATE(Write, Read);
+  const bool has_gaps = GENERATE(true, false);
+  CAPTURE(flow, has_gaps);
+  FaultyJob job({like_file, flow, Route::TwoPhase, Method::Sieve, has_gaps, world_size() - 1});
+  job.check_way();
+  for (int victim = 0; victim < world_size(); ++victim) job.sweep(victim, Trouble::ShortThenFailure);
 }
 
 }  // namespace
