@@ -61,7 +61,7 @@ int count_aggregators(const Settings& settings, const Hints& hints) {
   const Topology& topology = *settings.topology;
   const int beside_couriers = (topology.ranks() / topology.nodes()) - thresholds::couriers_per_node;
   int per_node = thresholds::aggregators_per_node;
-  if (topology.nodes() > 1) per_node = std::clamp(beside_couriers, 2, per_node);
+  if (topology.nodes() > 1) per_node = std::clamp(beside_couriers, 2, thresholds::aggregators_among_nodes);
   if (settings.is_local) per_node = thresholds::local_aggregators_per_node;
   if (hints.cb_nodes > 0) per_node = topology.ranks();
   const int available = topology.ranks_at(first_set({hints.romio_aggregators_per_node, per_node}));

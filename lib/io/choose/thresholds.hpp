@@ -84,6 +84,8 @@ inline constexpr int64_t least_reserved = 128 * kibi;
 /// Off a local file system, where one rank seldom fills a node's link. Smaller nodes keep ranks as couriers.
 inline constexpr int aggregators_per_node = 4;
 inline constexpr int couriers_per_node = 2;
+/// Beside couriers, and with longer rounds, only these fit in `node_budget`.
+inline constexpr int aggregators_among_nodes = 3;
 /// On a local one, so that their buffers fit in `node_budget`.
 inline constexpr int local_aggregators_per_node = 16;
 /// Nanoseconds a byte for a read in which the ranks of a node take their bytes from each other's windows.
@@ -110,7 +112,8 @@ inline constexpr int64_t rounds_in_buffer = 4;
 /// the aggregators' buffers on a node reach their budget.
 inline constexpr int64_t round_among_nodes = 4 * mebi;
 inline constexpr int64_t wanted_message = 256 * kibi;
-inline constexpr int64_t node_budget = 48 * mebi;
+/// Couriers and every rank's tables bring this to under 64 MiB, with 128 ranks on each of 1,024 nodes.
+inline constexpr int64_t node_budget = 40 * mebi;
 inline constexpr int64_t largest_message = 2 * mebi;
 /// Stripes that are smaller than this allows are not dealt out to lanes.
 inline constexpr int64_t most_stripes_in_round = 4096;

@@ -49,7 +49,7 @@ class DutyList {
   Duties finish() {
     carry_bundle();
     // Each node starts with other aggregators.
-    const int64_t first = int64_t{server_.node} * thresholds::aggregators_per_node % schedule_.domains();
+    const int64_t first = int64_t{server_.node} * thresholds::aggregators_among_nodes % schedule_.domains();
     std::ranges::stable_sort(duties_.carried, {}, [&](const Source& source) {
       return std::pair(source.domain < first, source.domain);
     });
