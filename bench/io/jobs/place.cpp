@@ -50,8 +50,10 @@ bool uses_romio(const std::string& mpi, const std::string& file_system) {
 double time_small_write(const std::string& path) {
   constexpr int calls = 500;
   const std::array<std::byte, 8> bytes{};
+  // GlusterFS fails some of the ranks that create a file at once.
+  if (world_rank() == 0) Descriptor(path, O_WRONLY | O_CREAT).write(0, bytes);
   const auto write_all = [&] {
-    const Descriptor file(path, O_WRONLY | O_CREAT);
+    const Descriptor file(path, O_WRONLY);
     for (int64_t i = 0; i < calls; ++i) file.write(16 * ((i * world_size()) + world_rank()), bytes);
   };
   // The least of several, since one stall would rule out a method for the whole run.
