@@ -84,6 +84,8 @@ inline constexpr int64_t least_reserved = 128 * kibi;
 /// Off a local file system, where one rank seldom fills a node's link. Smaller nodes keep ranks as couriers.
 inline constexpr int aggregators_per_node = 4;
 inline constexpr int couriers_per_node = 2;
+/// Beside couriers, and with longer rounds, only these fit in `node_budget`.
+inline constexpr int aggregators_among_nodes = 3;
 /// On a local one, so that their buffers fit in `node_budget`.
 inline constexpr int local_aggregators_per_node = 16;
 /// Nanoseconds a byte for a read in which the ranks of a node take their bytes from each other's windows.
@@ -95,6 +97,8 @@ inline constexpr int steps_of_two_phase = 6;
 inline constexpr double most_of_direct = 0.9;
 /// The most data that one rank collects by itself, without a plan.
 inline constexpr int64_t most_gathered = 256 * kibi;
+/// It takes a message from each rank in turn, where an exchange takes one from each node.
+inline constexpr int most_ranks_gathered = 512;
 /// Beyond this many requests for each byte, an aggregator would only pass on the same data again.
 inline constexpr int64_t most_copies_exchanged = 2;
 
@@ -108,7 +112,8 @@ inline constexpr int64_t rounds_in_buffer = 4;
 /// the aggregators' buffers on a node reach their budget.
 inline constexpr int64_t round_among_nodes = 4 * mebi;
 inline constexpr int64_t wanted_message = 256 * kibi;
-inline constexpr int64_t node_budget = 48 * mebi;
+/// Couriers and every rank's tables bring this to under 64 MiB, with 128 ranks on each of 1,024 nodes.
+inline constexpr int64_t node_budget = 40 * mebi;
 inline constexpr int64_t largest_message = 2 * mebi;
 /// Stripes that are smaller than this allows are not dealt out to lanes.
 inline constexpr int64_t most_stripes_in_round = 4096;
@@ -117,6 +122,8 @@ inline constexpr int64_t most_entries_told_whole = 64;
 /// What a courier has its node copy at once, besides `largest_message`.
 inline constexpr int64_t items_in_batch = 4096;
 inline constexpr int64_t messages_in_batch = 256;
+/// One batch travels while the next is copied.
+inline constexpr int64_t batches_of_courier = 2;
 /// Between scattered memory and a scattered place in shared memory. It stays in a core's first cache.
 inline constexpr int64_t client_staging = 16 * kibi;
 /// One rank's request rewrites old data this much at a time, or a stripe. That stays in a core's cache, and
