@@ -193,8 +193,10 @@ constexpr std::array rows{Row{"iwrite_at", Form::Started, Form::Independent, tru
 void compare(Stage& stage, const Job& job, const Job& baseline, const Row& row, std::string_view way) {
   const bool has_mpi_form = row.form != Form::Behind && job.variables.size() == 1;
   // Open MPI 4's ROMIO crashes in nonblocking collectives.
-  const bool has_host_call = row.form != Form::StartedTogether || !host_name().starts_with("Open MPI 4") || setting("OMPI_MCA_io", "ompio") == "ompio";
-  const bool times_host = has_mpi_form && has_host_call && way == "at_once" && setting("TYPEFLAT_BENCH_HOST", "1") == "1";
+  const bool has_host_call = row.form != Form::StartedTogether || !host_name().starts_with("Open MPI 4") ||
+                             setting("OMPI_MCA_io", "ompio") == "ompio";
+  const bool times_host =
+      has_mpi_form && has_host_call && way == "at_once" && setting("TYPEFLAT_BENCH_HOST", "1") == "1";
   std::array<std::vector<double>, 4> seconds;
   auto& [blocking, file, drop_in, host] = seconds;
   for (int repeat = 0; repeat < std::stoi(setting("TYPEFLAT_BENCH_REPEATS", "3")); ++repeat) {
