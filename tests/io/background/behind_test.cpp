@@ -15,10 +15,11 @@ class WatchedFile {
       written += call.range.size();
       return Outcome::Whole;
     };
-    file_.emplace(MPI_COMM_WORLD, scratch.path(), MPI_MODE_RDWR, info.get(), quirks, recorder_.wrap());
+    file_ = std::make_unique<OpenFile>(MPI_COMM_WORLD, scratch.path(), MPI_MODE_RDWR, info.get(), quirks,
+                                       recorder_.wrap());
   }
   OpenFile& operator*() { return *file_; }
-  OpenFile* operator->() { return &*file_; }
+  OpenFile* operator->() { return file_.get(); }
   void hold_up_for(milliseconds time) { resumes_at = std::chrono::steady_clock::now() + time; }
 
   ScratchFile scratch;
@@ -30,7 +31,7 @@ class WatchedFile {
 
  private:
   Recorder recorder_{coherent_server};
-  std::optional<OpenFile> file_;
+  std::unique_ptr<OpenFile> file_;
 };
 
 TEST_CASE("writes return before the file is written", "[threads]") {

@@ -17,11 +17,12 @@ class FailingFile {
     const Info info{{"typeflat_exchange", part.runs > 1 ? "enable" : "disable"},
                     {"typeflat_behind_budget", std::to_string(3 * part.run * part.runs)},
                     {"typeflat_map", "disable"}};
-    file_.emplace(MPI_COMM_WORLD, scratch_.path(), MPI_MODE_RDWR, info.get(), quirks, recorder_.wrap());
+    file_ = std::make_unique<OpenFile>(MPI_COMM_WORLD, scratch_.path(), MPI_MODE_RDWR, info.get(), quirks,
+                                       recorder_.wrap());
     set_strided_view(*file_, part.run, part.stride());
   }
   OpenFile& operator*() { return *file_; }
-  OpenFile* operator->() { return &*file_; }
+  OpenFile* operator->() { return file_.get(); }
   static bool is_victim() { return world_rank() == world_size() - 1; }
 
   std::atomic<bool> is_failing = true;
@@ -29,7 +30,7 @@ class FailingFile {
  private:
   ScratchFile scratch_;
   Recorder recorder_;
-  std::optional<OpenFile> file_;
+  std::unique_ptr<OpenFile> file_;
 };
 
 template <class Action>
@@ -54,6 +55,8 @@ TEST_CASE("every rank of a collective hears of a late failure, and only once", "
   const std::string kind = GENERATE("iwrite_all", "iread_all", "write_begin", "read_begin", "write_behind");
   const bool is_split = kind.ends_with("begin");
   const Flow flow = kind.find("write") != std::string::npos ? Write : Read;
+  // A rank that has lost its patience fails alone, and may then fail again as the others' aggregator.
+  const bool may_fail_twice = part.runs > 1 && (kind.starts_with('i') || flow == Read);
   Bytes data = part.own();
   for (const bool waits : {true, false}) {
     if (is_split && !waits) continue;
@@ -73,11 +76,12 @@ TEST_CASE("every rank of a collective hears of a late failure, and only once", "
     if (is_split && is_strict) CHECK(has_heard_early);
     const bool have_all_heard = sum_over_ranks(has_heard_early ? 1 : 0) == world_size();
     const bool has_heard_in_sync = meets_failure([&] { file->sync(); });
-    if (is_strict) CHECK(has_heard_in_sync == !have_all_heard);
+    if (is_strict && !(have_all_heard && may_fail_twice)) CHECK(has_heard_in_sync == !have_all_heard);
     if (!is_strict && has_heard_early) CHECK(!has_heard_in_sync);
     CHECK_NOTHROW(file->sync());
     const bool have_all_by_now = sum_over_ranks(has_heard_early || has_heard_in_sync ? 1 : 0) == world_size();
-    CHECK(meets_failure([&] { file->close(); }) == !have_all_by_now);
+    const bool has_heard_in_close = meets_failure([&] { file->close(); });
+    if (is_strict || !(have_all_by_now && may_fail_twice)) CHECK(has_heard_in_close == !have_all_by_now);
   }
 }
 

@@ -136,8 +136,8 @@ class ModelFile {
     };
     MPI_Comm comm = MPI_COMM_NULL;
     MPI_Comm_dup(MPI_COMM_WORLD, &comm);
-    file_.emplace(comm, scratch_.path(), MPI_MODE_RDWR, info.get(), quirks_,
-                  has_recorder_ ? recorder_.wrap() : OpenFile::Wrap());
+    file_ = std::make_unique<OpenFile>(comm, scratch_.path(), MPI_MODE_RDWR, info.get(), quirks_,
+                                       has_recorder_ ? recorder_.wrap() : OpenFile::Wrap());
     MPI_Comm_free(&comm);
   }
 
@@ -282,8 +282,8 @@ class ModelFile {
       if (kind.timing == Timing::Blocking)
         return compare(call, file_->transfer(kind, call.memory.data(), call.count, type.get()).report.bytes);
       call.task = file_->start(kind, call.memory.data(), call.count, type.get());
-      if (kind.timing == Timing::Split) split_ = std::move(call);
-      if (kind.timing == Timing::Nonblocking) pending_.push_back(std::move(call));
+      if (kind.timing == Timing::Nonblocking) return pending_.push_back(std::move(call));
+      split_ = std::make_unique<Pending>(std::move(call));
     });
   }
 
@@ -408,9 +408,9 @@ class ModelFile {
   std::string wrong_;  ///< Which only a failure excuses.
 
   std::list<Pending> pending_;
-  std::optional<Pending> split_;
+  std::unique_ptr<Pending> split_;
   Recorder recorder_;
-  std::optional<OpenFile> file_;
+  std::unique_ptr<OpenFile> file_;
 };
 
 TEST_CASE("outstanding calls of every kind, completed in any order, match a model",

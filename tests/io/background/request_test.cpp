@@ -66,14 +66,14 @@ TEST_CASE("a Request, its File, its type and its communicator may go in any orde
   const ScratchFile scratch;
   MPI_Comm comm = MPI_COMM_NULL;
   MPI_Comm_dup(MPI_COMM_WORLD, &comm);
-  std::optional<File> file = open_interleaved(scratch, "disable", comm);
+  auto file = std::make_unique<File>(open_interleaved(scratch, "disable", comm));
   MPI_Comm_free(&comm);
   Bytes data = short_runs.own();
-  std::optional<Request> request;
+  auto request = std::make_unique<Request>();
   {
     HostTypes host;
-    request = file->iwrite_at_all(0, data.data(), std::ssize(data) / 2,
-                                  HostTypes::committed(host.make(MPI_Type_contiguous, 2, MPI_BYTE)));
+    *request = file->iwrite_at_all(0, data.data(), std::ssize(data) / 2,
+                                   HostTypes::committed(host.make(MPI_Type_contiguous, 2, MPI_BYTE)));
   }
   if (first_to_go == "request") request.reset();
   if (first_to_go == "assigned request") *request = Request();
