@@ -104,6 +104,8 @@ void JointWork::run_one(Flow flow, Access& access, std::span<const TaskPtr> task
     }
     if (made && made->handover) operation.finish(&*made->handover);
   });
+  // The worker may have read meanwhile, and so cached what the aggregators have since replaced.
+  if (flow == Write && operation.report().path == IoPath::TwoPhase) channel_.storage.distrust_cache();
   if (ending == Ending::Borrowed && tasks[0]->is_prefetched) return;
   if (is_lent) {
     tasks[0]->outcome->fails_for_all = channel_.group.size() > 1;

@@ -139,6 +139,8 @@ class ModelFile {
     file_ = std::make_unique<OpenFile>(comm, scratch_.path(), MPI_MODE_RDWR, info.get(), quirks_,
                                        has_recorder_ ? recorder_.wrap() : OpenFile::Wrap());
     MPI_Comm_free(&comm);
+    // A client may keep what it has cached from one open to the next.
+    if (is_on_cluster()) file_->sync();
   }
 
   void begin_epoch() {
@@ -369,7 +371,7 @@ class ModelFile {
     if (must_hear && end != End::Destructor) CHECK(has_heard_in_time);
     if (!has_any_failed) {
       CHECK(!has_heard_);
-      CHECK(wrong_.empty());
+      CHECK(wrong_ == std::string());
       CHECK(contents.size() == model_.size());
       CHECK(same(contents, model_));
     }
