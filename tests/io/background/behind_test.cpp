@@ -57,7 +57,7 @@ TEST_CASE("writes return before the file is written", "[threads]") {
   task->wait();
   CHECK(task->outcome->report.bytes == std::ssize(data));
   CHECK(same(file.scratch.contents(), part.whole()));
-  CHECK(sum_over_ranks(file.writes) <= 2 * world_size());
+  CHECK(sum_over_ranks(file.writes) <= 2L * world_size());
   file->close();
 }
 
@@ -112,7 +112,7 @@ TEST_CASE("twenty outstanding record variables become a few writes without gaps"
     data[at(i % variables)].insert(data[at(i % variables)].end(), own.begin() + (i * all.run),
                                    own.begin() + ((i + 1) * all.run));
   const int64_t record = variables * all.stride();
-  CHECK(holds_in_some_try([&] {
+  const auto merges = [&] {
     WatchedFile file;
     std::vector<TaskPtr> tasks;
     for (Bytes& variable : data) {
@@ -129,13 +129,14 @@ TEST_CASE("twenty outstanding record variables become a few writes without gaps"
     CHECK(file.reads == 0);
     CHECK(sum_over_ranks(file.written) == records * record);
     return sum_over_ranks(file.writes) <= world_size();
-  }));
+  };
+  CHECK(holds_in_some_try(merges));
 }
 
 TEST_CASE("200 small writes behind become a few") {
   const Interleave all{500, 200};
   const Bytes own = all.own();
-  CHECK(holds_in_some_try([&] {
+  const auto merges = [&] {
     WatchedFile file;
     for (int64_t i = 0; i < all.runs; ++i) {
       write_bytes_behind(*file, std::span(own).subspan(at(i * all.run), at(all.run)), run_of_bytes(all.run),
@@ -144,8 +145,9 @@ TEST_CASE("200 small writes behind become a few") {
     file->close();
     CHECK(same(file.scratch.contents(), all.whole()));
     CHECK(file.reads == 0);
-    return sum_over_ranks(file.writes) <= 2 * world_size();
-  }));
+    return sum_over_ranks(file.writes) <= 2L * world_size();
+  };
+  CHECK(holds_in_some_try(merges));
 }
 
 TEST_CASE("writes behind wait once they hold their budget") {

@@ -135,7 +135,7 @@ TEST_CASE("the shared pointer serves independent, nonblocking and split calls", 
     only_on(rank, [&] {
       request = file.iwrite_shared(values.data(), 1, MPI_INT);
       CHECK(file.write_shared(&values[1], 1, MPI_INT) == 4);
-      CHECK(file.get_position_shared() == 2 * (rank + 1));
+      CHECK(file.get_position_shared() == 2L * (rank + 1));
     });
   }
   file.write_ordered_begin(&values[2], 1, MPI_INT);
