@@ -14,6 +14,10 @@ struct Merger {
   auto fields() { return std::tie(is_possible, had_gaps, overview); }
 };
 
+const Handover* handover_of(const Promise& promise) {
+  return promise.handover ? &*promise.handover : nullptr;
+}
+
 bool has_failed(const Promise& promise) {
   return promise.handover && promise.handover->outcome->failure.error();
 }
@@ -122,9 +126,10 @@ void JointWork::run_one(Flow flow, Access& access, std::span<const TaskPtr> task
     made->is_given = true;
   }
   if (tasks.empty()) note_failure_of_others(failure);
+  const Handover* const handover = made ? handover_of(*made) : nullptr;
   for (const TaskPtr& task : tasks) {
     if (made && !is_lent) task->ticket = made->ticket;
-    if (made && made->handover) task->parts.push_back(made->handover->outcome);
+    if (handover != nullptr) task->parts.push_back(handover->outcome);
     task->promise = made;
     if (is_lent) continue;
     task->outcome->fails_for_all = fails_apart && channel_.group.size() > 1;
