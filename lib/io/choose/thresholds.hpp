@@ -154,6 +154,8 @@ inline constexpr int64_t largest_copy_behind = 8 * mebi;
 inline constexpr int64_t most_rounds_behind = 64;
 /// An aggregator that waits for its worker looks for orders this often.
 inline constexpr std::chrono::nanoseconds longest_pause_in_exchange = std::chrono::microseconds(200);
+/// Off a local file system, an idle rank of an exchange sleeps for one in this many parts of its wait so far.
+inline constexpr int parts_of_wait_dozed = 8;
 /// Calls that are held back to be merged take at most one in this many parts of the budget.
 inline constexpr int64_t parts_of_budget_held = 4;
 /// About what it takes to remember one of them.
