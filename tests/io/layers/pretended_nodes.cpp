@@ -2,6 +2,7 @@
 
 #include <sys/shm.h>
 #include <sys/syscall.h>
+#include <sys/utsname.h>
 
 #include <atomic>
 
@@ -42,10 +43,11 @@ int64_t descriptors_of(const std::string& path) {
 
 }  // namespace typeflat::test
 
-extern "C" int MPI_Get_processor_name(char* name, int* resultlen) {
+extern "C" int PMPI_Get_processor_name(char* name, int* resultlen) {
   const int node = typeflat::test::pretended_node;
-  if (node < 0) return PMPI_Get_processor_name(name, resultlen);
-  *resultlen = std::snprintf(name, MPI_MAX_PROCESSOR_NAME, "pretended%d", node);
+  utsname machine{};
+  uname(&machine);
+  *resultlen = std::snprintf(name, MPI_MAX_PROCESSOR_NAME, "%s.%d", machine.nodename, node);
   return MPI_SUCCESS;
 }
 
