@@ -41,10 +41,10 @@ std::vector<Window> lustre_windows(Range hull, const detail::Settings& settings)
 std::vector<Window> gpfs_windows(Range hull, const detail::Settings& settings) {
   const int aggregators = settings.topology->nodes();
   const int64_t first = hull.lower / settings.stripe;
-  const auto [each, left_over] =
-      std::div(divide_up(hull.upper, settings.stripe) - first, int64_t{aggregators});
-  const auto start = [&, each = each, left_over = left_over](int64_t aggregator) {
-    const int64_t block = first + (aggregator * each) + std::min(aggregator, left_over);
+  const int64_t blocks = divide_up(hull.upper, settings.stripe) - first;
+  const auto start = [&](int64_t aggregator) {
+    const int64_t block =
+        first + (aggregator * (blocks / aggregators)) + std::min(aggregator, blocks % aggregators);
     return std::clamp(block * settings.stripe, hull.lower, hull.upper);
   };
   std::vector<Window> windows;

@@ -95,7 +95,7 @@ TEST_CASE("a schedule gives each byte to one piece, and each stripe to one aggre
 }
 
 TEST_CASE("the blocks of a row merge into one pattern with as many runs as each", "[schedule]") {
-  const bench::scale::Job job(bench::scale::requests_of("block3d", 64, 8 * 5 * 5 * 5));
+  const bench::scale::Job job(bench::scale::requests_of("block3d", 64, int64_t{8} * 5 * 5 * 5));
   detail::Bundle bundle(0, job.request_of(0).placed());
   CHECK(bundle.add(1, job.request_of(1).placed()));
   CHECK_FALSE(bundle.add(1, job.request_of(1).placed()));
@@ -103,7 +103,7 @@ TEST_CASE("the blocks of a row merge into one pattern with as many runs as each"
   CHECK_FALSE(bundle.add(4, job.request_of(4).placed()));
   CHECK(bundle.pattern().size() == 3 * job.request_of(0).size());
   CHECK(bundle.pattern().node->segments == 25);
-  CHECK(bundle.supplier().period == 3 * 40);
+  CHECK(bundle.supplier().period == 120);
 }
 
 }  // namespace
