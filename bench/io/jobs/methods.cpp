@@ -101,8 +101,8 @@ class ThroughRouting : public ThroughMpi {
   using ThroughMpi::play;
   void play(const Scatter& scatter, std::byte* memory) override {
     const auto prepared = scatter.prepared();
-    Routing& routing = prepared->routing ? *prepared->routing
-                                         : prepared->routing.emplace(scatter.map, scatter.variable_size / 8);
+    std::optional<Routing>& kept = prepared->routing;
+    Routing& routing = kept ? *kept : kept.emplace(scatter.map, scatter.variable_size / 8);
     std::vector<double> block(at(routing.block().length));
     for (int variable = 0; variable < scatter.variables; ++variable) {
       double* const own =
@@ -151,8 +151,8 @@ class ThroughFile : public OpenFile {
   template <class Piece>
   static std::vector<Piece> pieces_of(const Scatter& scatter, std::byte* memory) {
     const auto prepared = scatter.prepared();
-    const Layout request =
-        prepared->request ? *prepared->request : prepared->request.emplace(from_segments(scatter.map));
+    std::optional<Layout>& kept = prepared->request;
+    const Layout request = kept ? *kept : kept.emplace(from_segments(scatter.map));
     std::vector<Piece> pieces;
     pieces.reserve(at(scatter.variables));
     for (int64_t i = 0; i < scatter.variables; ++i) {
