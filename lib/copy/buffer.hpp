@@ -43,6 +43,11 @@ class TypedBuffer {
   /// Null unless the root is a loop.
   [[nodiscard]] const LoopStep* loop() const { return plan_->loop; }
 
+  /// After this, no copy allocates.
+  void prepare() const {
+    if (size_ != 0 && size_ >= plan_->raced_size) plan_->prepare_races();
+  }
+
   void run(Direction direction, std::byte* packed) const {
     if (size_ == 0) return;
     if (size_ < plan_->raced_size) return plan_->run(direction, memory_, packed, count_);

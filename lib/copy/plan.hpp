@@ -53,6 +53,8 @@ struct Plan : Derived {
   /// The same with the fastest rival, for a buffer of `count` instances that hold `size` packed bytes.
   void run_raced(Direction direction, std::byte* memory, std::byte* packed, int64_t begin, int64_t end,
                  int64_t count, int64_t size) const;
+  /// Makes the rivals now, so that no copy allocates.
+  void prepare_races() const;
 
  private:
   mutable std::atomic<int64_t> moved_unraced_ = 0;

@@ -80,6 +80,10 @@ struct Rivals : Derived {
   mutable std::array<std::array<Race, 2>, tier_count> races;
 };
 
+const Rivals& rivals_of(const Plan& plan, const DerivedCache& cache) {
+  return cache.get<Rivals>(Slot::Rivals, [&] { return std::make_unique<Rivals>(plan); });
+}
+
 }  // namespace
 
 double footprint_of(const Node& node, double reach) {
@@ -94,6 +98,8 @@ int64_t raced_size(double footprint, bool crowds_sets) {
   constexpr double crowded_sets = 32 * line_size;
   return static_cast<int64_t>((crowds_sets ? crowded_sets : first_level) / footprint);
 }
+
+void Plan::prepare_races() const { static_cast<void>(rivals_of(*this, rivals_)); }
 
 void Plan::run_raced(Direction direction, std::byte* memory, std::byte* packed, int64_t begin, int64_t end,
                      int64_t count, int64_t size) const {
@@ -110,7 +116,7 @@ void Plan::run_raced(Direction direction, std::byte* memory, std::byte* packed, 
   }
   const Rivals* made = nullptr;
   try {
-    made = &rivals_.get<Rivals>(Slot::Rivals, [&] { return std::make_unique<Rivals>(*this); });
+    made = &rivals_of(*this, rivals_);
   } catch (const std::bad_alloc&) {
     return run_with(*root, begin, end);  // The copy may be half done, or in a thread.
   }

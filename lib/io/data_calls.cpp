@@ -113,9 +113,9 @@ Scope OpenFile::scope_of(const Call& call) const {
 }
 
 bool OpenFile::pointer_stops_at_end(const Call& call, const Layout& type) const {
-  const bool stops = call.timing != Timing::Nonblocking || is_atomic_
-                         ? quirks_.pointer_stops_at_end
-                         : quirks_.pointer_stops_at_end_without_blocking;
+  const bool host_blocks = call.timing != Timing::Nonblocking || call.scope == Scope::Together || is_atomic_;
+  const bool stops =
+      host_blocks ? quirks_.pointer_stops_at_end : quirks_.pointer_stops_at_end_without_blocking;
   const bool is_plain = is_contiguous(described_.filetype) && is_contiguous(type);
   return stops && is_plain && call.pointer == Pointer::Individual;
 }

@@ -35,6 +35,7 @@ void Stream::add(const Transfer& transfer, Direction direction) {
   if (direction == Unpack && transfer.op != Op::Replace)
     combining = std::make_unique<Combining>(layout, transfer.count, transfer.op);
   const TypedBuffer planned("", layout, /*any address*/ this, transfer.count);
+  planned.prepare();
   items_.push_back({layout, transfer.count, transfer.offset, instances, size(), detail::add(size(), bytes),
                     std::move(combining), planned});
 }
