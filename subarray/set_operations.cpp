@@ -49,7 +49,12 @@ class Combiner {
   Combiner(const Level* a, const Level* b, unsigned rule) : rule_(rule), uncredited_{a, b} {}
 
   LevelPtr combine(const LevelPtr& a, const LevelPtr& b) {
-    if (!a || !b || a == b) return ((rule_ >> ((a ? 2 : 0) + (b ? 1 : 0))) & 1) != 0 ? (a ? a : b) : nullptr;
+    // Each shared library has its own level of one element.
+    if (!a || !b || a == b || a->spans.empty()) {
+      const bool is_kept = ((rule_ >> ((a ? 2 : 0) + (b ? 1 : 0))) & 1) != 0;
+      if (!is_kept) return nullptr;
+      return a ? a : b;
+    }
     const auto [known, is_new] = known_.try_emplace({a.get(), b.get()});
     if (is_new) known->second = sweep(*a, *b);
     return known->second;

@@ -1,7 +1,11 @@
 find_package(Catch2 REQUIRED)
 find_package(Threads REQUIRED)
 # Tests are quicker to compile this way, and hardly slower to run.
-add_compile_options(-O1)
+if(is_sanitized)
+  add_compile_options(-O0)
+else()
+  add_compile_options(-O1)
+endif()
 set(CMAKE_UNITY_BUILD ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
