@@ -37,11 +37,11 @@ inline void succeed(int code) {
 }  // namespace typeflat::bench
 
 /// An MPI function as a program sees it with the drop-in preloaded, or without.
-#define MPI_OF(drop_in, name)                                                           \
-  ([](bool is_preloaded) {                                                              \
-    using Function = decltype(&MPI_##name);                                             \
-    static const auto hosts = reinterpret_cast<Function>(find_in_host("MPI_" #name));   \
-    if (!is_preloaded) return hosts;                                                    \
-    static const auto ours = reinterpret_cast<Function>(find_in_drop_in("MPI_" #name)); \
-    return ours != nullptr ? ours : hosts;                                              \
+#define MPI_OF(drop_in, name)                                                               \
+  ([](bool is_preloaded) {                                                                  \
+    using Function = decltype(&MPI_##name);                                                 \
+    static const auto hosts = reinterpret_cast<Function>(find_in_host("MPI_" #name));       \
+    if (!is_preloaded) return hosts;                                                        \
+    static const auto drop_ins = reinterpret_cast<Function>(find_in_drop_in("MPI_" #name)); \
+    return drop_ins != nullptr ? drop_ins : hosts;                                          \
   }(drop_in))
