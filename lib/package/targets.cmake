@@ -8,6 +8,10 @@ function(typeflat_layer name)
   target_include_directories(typeflat_${name} PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(typeflat_${name} PUBLIC ${layer_USES})
   target_compile_options(typeflat_${name} PRIVATE -fno-semantic-interposition -fvisibility-inlines-hidden)
+  # Lists are sorted and planned by counting bits, which is otherwise a call.
+  if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    target_compile_options(typeflat_${name} PRIVATE -mpopcnt)
+  endif()
 endfunction()
 
 function(typeflat_export_only target version_script)
