@@ -2,7 +2,7 @@
 add_library(recorder STATIC recorder.cpp)
 target_include_directories(recorder PUBLIC . $<TARGET_PROPERTY:typeflat_io,INTERFACE_INCLUDE_DIRECTORIES>)
 target_link_libraries(recorder PUBLIC mpi_test_support typeflat_internals)
-set(scale ${PROJECT_SOURCE_DIR}/bench/scale)
+set(scale ${PROJECT_SOURCE_DIR}/bench/io/scale)
 add_executable(io_layer_tests choose_test.cpp faults_test.cpp file_calls_test.cpp lock_counter_test.cpp
   locks_test.cpp memory_test.cpp request_test.cpp
   lustre_test.cpp nodes_test.cpp pretended_nodes.cpp schedule_test.cpp simulation_test.cpp topology_test.cpp
